@@ -1,0 +1,73 @@
+//! The command line: parse, run one command, turn its outcome into an exit status.
+
+mod output;
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Args, CommandFactory, Parser, Subcommand};
+
+/// Checks golfed code against a readable reference, and keeps the byte counts.
+#[derive(Parser)]
+#[command(name = "crosscheck", version)]
+struct Cli {
+    #[command(flatten)]
+    global: Global,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Global options")]
+pub struct Global {
+    /// The course [default: search upward from here]
+    #[arg(short = 'C', global = true, value_name = "DIR")]
+    pub course: Option<PathBuf>,
+    /// Print one JSON document on stdout
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Cores to use [default: all]
+    #[arg(long, short, global = true, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// Refuse to run code unless every layer of the sandbox is in force
+    #[arg(long, global = true)]
+    pub require_sandbox: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// How a command that could judge ended. An `Err` means that it could not: exit status 2.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Holds = 0,
+    Refuted = 1,
+}
+
+/// Runs the `crosscheck` command on this process's arguments.
+pub fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(status) => ExitCode::from(status as u8),
+        Err(error) => {
+            output::error(&error);
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(Cli { global, command }: Cli) -> Result<Status> {
+    let _ = &global;
+    match command {
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "crosscheck", &mut script);
+            output::bytes(&script)?;
+            Ok(Status::Holds)
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! Everything that a command prints goes through here, because `println!` panics on a closed pipe.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use anyhow::{Context, Result};
+use console::style;
+use serde::Serialize;
+
+/// Writes to stdout. A reader that has left (`| head`) is no error, and the exit status stands.
+pub fn bytes(bytes: &[u8]) -> Result<()> {
+    let mut out = io::stdout().lock();
+    match out.write_all(bytes).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write to standard output"),
+    }
+}
+
+pub fn line(text: impl Display) -> Result<()> {
+    bytes(format!("{text}\n").as_bytes())
+}
+
+pub fn json(document: &impl Serialize) -> Result<()> {
+    line(serde_json::to_string_pretty(document)?)
+}
+
+/// A remark on stderr, so that stdout stays one document.
+pub fn note(text: impl Display) {
+    let label = style("note:").for_stderr().yellow().bold();
+    let _ = writeln!(io::stderr(), "{label} {text}");
+}
+
+pub fn error(error: &anyhow::Error) {
+    let label = style("error:").for_stderr().red().bold();
+    let _ = writeln!(io::stderr(), "{label} {error:#}");
+}

@@ -1,0 +1,16 @@
+//! Checks golfed code against a readable reference, and keeps the byte counts.
+//!
+//! The stable interface is the `crosscheck` command with its exit statuses, JSON and routes. The
+//! library exports only that command's entry point.
+#![deny(unsafe_code)]
+#![allow(dead_code)]
+
+mod cli;
+
+mod report;
+
+mod store;
+
+mod value;
+
+pub use cli::main;
