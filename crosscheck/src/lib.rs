@@ -9,6 +9,9 @@ mod cli;
 
 mod report;
 
+#[allow(unused_imports)]
+mod sandbox;
+
 mod store;
 
 mod value;
