@@ -7,6 +7,8 @@
 
 mod cli;
 
+mod course;
+
 mod report;
 
 #[allow(unused_imports)]

@@ -1,0 +1,273 @@
+//! Text files as people save them: with a BOM, in UTF-16, with any line ends. Never for solutions,
+//! whose bytes are their score.
+
+use std::fmt::Display;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use anyhow::{Context, Error, Result, anyhow};
+use serde::de::DeserializeOwned;
+use toml::de::{DeTable, DeValue};
+
+/// The largest case file, statement or solution that is read.
+pub const MAX_FILE: u64 = 64 << 20;
+const MAX_TOML: u64 = 1 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Encoding {
+    Utf8,
+    Utf16Le,
+    Utf16Be,
+}
+
+impl Encoding {
+    /// Without a BOM, UTF-16 shows in the zero halves of its ASCII characters.
+    pub fn of(bytes: &[u8]) -> Self {
+        let head = &bytes[..bytes.len().min(4096)];
+        let zeros = |parity| {
+            let halves = head.iter().skip(parity).step_by(2);
+            halves.filter(|byte| **byte == 0).count()
+        };
+        let (even, odd) = (zeros(0), zeros(1));
+        let dominate = |these: usize, those: usize| these > 4 * those && these * 16 >= head.len();
+        match bytes {
+            [0xff, 0xfe, ..] => Self::Utf16Le,
+            [0xfe, 0xff, ..] => Self::Utf16Be,
+            _ if dominate(odd, even) => Self::Utf16Le,
+            _ if dominate(even, odd) => Self::Utf16Be,
+            _ => Self::Utf8,
+        }
+    }
+
+    pub fn encode(self, text: &str) -> Vec<u8> {
+        match self {
+            Self::Utf8 => text.as_bytes().to_vec(),
+            Self::Utf16Le => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            Self::Utf16Be => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        }
+    }
+
+    /// The text before the first fault, and whether that is all of it.
+    fn decode(self, bytes: &[u8]) -> (String, bool) {
+        let unit = match self {
+            Self::Utf16Le => u16::from_le_bytes,
+            Self::Utf16Be => u16::from_be_bytes,
+            Self::Utf8 => {
+                let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+                return (valid.to_owned(), valid.len() == bytes.len());
+            }
+        };
+        let units = bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]]));
+        let text: String = char::decode_utf16(units).map_while(Result::ok).collect();
+        let whole = text.encode_utf16().count() * 2 == bytes.len();
+        (text, whole)
+    }
+}
+
+/// The text before the first undecodable byte, without a BOM and with `\n` for every line end, and
+/// whether that is the whole file.
+pub fn decode_prefix(bytes: &[u8]) -> (String, bool) {
+    let (mut text, whole) = Encoding::of(bytes).decode(bytes);
+    text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
+    if text.contains('\r') {
+        text = text.replace("\r\n", "\n").replace('\r', "\n");
+    }
+    (text, whole)
+}
+
+/// The text of a file's bytes. `path` is only for the error.
+pub fn decode(path: &Path, bytes: &[u8]) -> Result<String> {
+    let (text, whole) = decode_prefix(bytes);
+    if whole && !text.contains('\0') {
+        return Ok(text);
+    }
+    let line = line_at(&text, text.find('\0').unwrap_or(text.len()));
+    let cause = "this is not UTF-8 or UTF-16 text; save the file as UTF-8";
+    Err(fault(path, line, cause))
+}
+
+pub fn read(path: &Path) -> Result<String> {
+    decode(path, &read_bytes(path, MAX_FILE)?)
+}
+
+/// A regular file's bytes. Anything else, such as a pipe that would block, is refused.
+pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let read = || -> io::Result<Vec<u8>> {
+        let metadata = fs::metadata(path)?;
+        if !metadata.is_file() {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        if metadata.len() > limit {
+            let limit = indicatif::BinaryBytes(limit);
+            return Err(io::Error::other(format!("it is larger than {limit}")));
+        }
+        let mut bytes = Vec::with_capacity(metadata.len() as usize);
+        File::open(path)?.take(limit).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    };
+    read().with_context(|| format!("cannot read {}", shown(path)))
+}
+
+pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    Toml::read(path)?.parse()
+}
+
+/// A TOML file, kept so that a fault found after parsing can still name its line.
+pub struct Toml {
+    path: PathBuf,
+    text: String,
+}
+
+impl Toml {
+    pub fn read(path: &Path) -> Result<Self> {
+        let text = decode(path, &read_bytes(path, MAX_TOML)?)?;
+        Ok(Self::new(path, text))
+    }
+
+    pub fn new(path: &Path, text: String) -> Self {
+        let path = path.to_owned();
+        Self { path, text }
+    }
+
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        toml::from_str(&self.text).map_err(|error| {
+            let unknown = Unknown::parse(error.message());
+            let span = error.span().unwrap_or_default();
+            let spanned = self.text.get(span.clone()).unwrap_or("");
+            // Some errors span a whole table, in which the name is the better pointer.
+            let within = unknown.as_ref().and_then(|it| spanned.find(it.name));
+            let line = line_at(&self.text, span.start + within.unwrap_or(0));
+            match unknown {
+                Some(unknown) => fault(&self.path, line, unknown.explain()),
+                None => fault(&self.path, line, error.message()),
+            }
+        })
+    }
+
+    /// An error at the value that `keys` lead to, or as near as they go. An array's key is an index.
+    pub fn fault(&self, keys: &[&str], cause: impl Display) -> Error {
+        let root = DeValue::Table(DeTable::parse_recoverable(&self.text).0.into_inner());
+        let (mut value, mut start) = (&root, 0);
+        for key in keys {
+            let index = || value.get(key.parse::<usize>().ok()?);
+            let Some(next) = value.get(*key).or_else(index) else {
+                break;
+            };
+            (value, start) = (next.get_ref(), next.span().start);
+        }
+        fault(&self.path, line_at(&self.text, start), cause)
+    }
+}
+
+/// Serde's complaint about a name that it does not know.
+struct Unknown<'a> {
+    kind: &'static str,
+    name: &'a str,
+    known: Vec<&'a str>,
+}
+
+impl<'a> Unknown<'a> {
+    fn parse(message: &'a str) -> Option<Self> {
+        let key = message.strip_prefix("unknown field `");
+        let kind = if key.is_some() { "key" } else { "value" };
+        let rest = key.or_else(|| message.strip_prefix("unknown variant `"))?;
+        let (name, known) = rest.rsplit_once("`, expected ")?;
+        let known = known.split('`').skip(1).step_by(2).collect();
+        Some(Self { kind, name, known })
+    }
+
+    fn explain(&self) -> String {
+        let hint = hint(self.name, self.known.iter().copied());
+        format!("unknown {} `{}`{hint}", self.kind, self.name)
+    }
+}
+
+/// The end of a message about an unknown `name`: the nearest known one.
+pub fn hint<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let name: String = name.to_lowercase().chars().take(100).collect();
+    let likeness = |known: &str| {
+        strsim::normalized_damerau_levenshtein(&name, known) + strsim::jaro_winkler(&name, known)
+    };
+    let known: Vec<&str> = known.into_iter().collect();
+    let nearest = known
+        .iter()
+        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    match nearest {
+        None => String::new(),
+        Some(nearest) if likeness(nearest) >= 1.2 => format!("; did you mean `{nearest}`?"),
+        Some(_) if known.len() <= 12 => format!("; known: `{}`", known.join("`, `")),
+        Some(nearest) => format!("; the nearest is `{nearest}`"),
+    }
+}
+
+/// An error as `file:line: cause`.
+pub fn fault(path: &Path, line: usize, cause: impl Display) -> Error {
+    let cause = format!("{cause:#}");
+    let visible = |c: char| match c.is_control() && c != '\n' {
+        true => c.escape_default().to_string(),
+        false => c.to_string(),
+    };
+    let cause: String = cause.chars().map(visible).collect();
+    anyhow!("{}:{line}: {cause}", shown(path))
+}
+
+/// A path for a message: from the current folder, where it is inside it.
+pub fn shown(path: &Path) -> String {
+    static HERE: LazyLock<PathBuf> = LazyLock::new(|| std::env::current_dir().unwrap_or_default());
+    let inside = path.strip_prefix(&*HERE).ok();
+    let inside = inside.filter(|rest| *rest != Path::new("") && HERE.parent().is_some());
+    inside.unwrap_or(path).display().to_string()
+}
+
+fn line_at(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|b| *b == b'\n').count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[derive(Debug, serde::Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Sample {
+        title: String,
+    }
+
+    fn sample(text: &str) -> Toml {
+        Toml::new(Path::new("a.toml"), text.to_owned())
+    }
+
+    #[test]
+    fn every_way_to_save_a_text_reads_the_same() {
+        let clean = "é → 😀\n# two\n";
+        for encoding in [Encoding::Utf8, Encoding::Utf16Le, Encoding::Utf16Be] {
+            for (bom, end) in [("", "\n"), ("", "\r"), ("", "\r\n"), ("\u{feff}", "\r\n")] {
+                let bytes = encoding.encode(&format!("{bom}{}", clean.replace('\n', end)));
+                assert_eq!(Encoding::of(&bytes), encoding);
+                assert_eq!(decode(Path::new("a"), &bytes).unwrap(), clean);
+            }
+        }
+    }
+
+    #[test]
+    fn another_encoding_is_refused_at_its_line() {
+        let error = decode(Path::new("a"), b"1\r\n2\r\ncaf\xe9\r\n").unwrap_err();
+        assert!(error.to_string().starts_with("a:3: this is not UTF-8"));
+    }
+
+    #[test]
+    fn an_unknown_key_names_its_line_and_the_nearest() {
+        assert_eq!(sample("title = 'a'").parse::<Sample>().unwrap().title, "a");
+        let error = sample("\ntitel = 'a'").parse::<Sample>().unwrap_err();
+        let expected = "a.toml:2: unknown key `titel`; did you mean `title`?";
+        assert_eq!(error.to_string(), expected);
+    }
+
+    #[test]
+    fn a_later_fault_finds_its_line() {
+        let error = sample("a = 1\nb = [\n 1,\n { c = 2 },\n]").fault(&["b", "1", "c"], "bad");
+        assert_eq!(error.to_string(), "a.toml:4: bad");
+    }
+}
