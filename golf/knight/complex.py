@@ -1,0 +1,1 @@
+f=lambda z,k=2:k*(z**4in(1,-64))+(abs(z)>2and 1+f(complex(*sorted(map(abs,(z.real,z.imag))))-1-2j,0)or(abs(z)+.9)//1)

@@ -1,0 +1,1 @@
+|x,y|{let mut a=[0u128;120];a[9]=4;let mut n=0;while a[x.abs()as usize+9]>>y.abs()&4<1{n+=1;let b=a;for i in 2..118{let(p,q)=(b[i-1]|b[i+1],b[i-2]|b[i+2]);a[i]=p*4|p/4|q*2|q/2}}n}

@@ -1,0 +1,1 @@
+fn f(x:i64,y:i64)->i64{let(a,b)=(x.abs(),y.abs());if a+b<3{-a-b&3}else{1+f(a-2,b-1).min(f(a-1,b-2))}}

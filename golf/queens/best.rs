@@ -1,0 +1,1 @@
+|n,x|(1..n).fold([1f64;6],|[mut c,p,q,w,h,f],i|if i<x{[c,q,w+h,h,w+h,h]}else{for mut k in[q,h-q+f]{while k>p{k-=1.;c+=k.min(f+f-1.)/w/h}}[(c*w+f)/(w+h),q,w-p+f,h,w+h,f]})[0]*1e2

@@ -1,0 +1,1 @@
+|n,x|{let[p,q,w,h,f]=(1..n).fold([1.;5],|[p,q,w,h,f],i|if i<x{[h,w+h,h,w+h,h]}else{[q,w-p+f,h,w+h,f]});let t=|m:f64|m.max(0.)*(m+1.)*50./w/h;let mut c=1e2;for a in[p-f,w-p]{for b in[q-f,h-q]{c+=t(a-f-b)+t(b-f-a)-t(a-f)-t(b-f)}}c}

@@ -1,0 +1,1 @@
+|s,b|{let k=(4*s-5).isqrt();let m=b.min(!k/-4)*2;s.max(m+k*k/2-s+2)-1-m*(k-m)}

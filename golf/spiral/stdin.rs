@@ -1,0 +1,1 @@
+fn main(){for l in std::io::stdin().lines(){l.unwrap().split(' ').flat_map(str::parse).reduce(|s:i32,b|{print!("{}",(0..b).fold(s-1,|r,j|r-2*0.max((4*s-5-4*j%s).isqrt()-4*j-2)));0});}}
