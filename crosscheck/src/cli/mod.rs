@@ -51,6 +51,7 @@ pub enum Status {
 
 /// Runs the `crosscheck` command on this process's arguments.
 pub fn main() -> ExitCode {
+    crate::sandbox::enter_if_supervisor();
     match run(Cli::parse()) {
         Ok(status) => ExitCode::from(status as u8),
         Err(error) => {

@@ -1,0 +1,142 @@
+//! Crosscheck's side of a confined process.
+
+use std::fs;
+use std::net::Shutdown;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use rustix::process::Pid;
+
+use super::wire::{self, Plan, Start};
+use super::{Ended, Spec, layers, os, scratch, supervisor, sys};
+
+/// A running program and all that it started. Dropping it kills them and removes their scratch.
+pub struct Process {
+    supervisor: Supervisor,
+    scratch: OwnedFd,
+    ended: Option<Ended>,
+}
+
+/// Starts a confined program in an empty scratch folder, which is also its `HOME` and `TMPDIR`.
+/// `Ok` means that the program was executed: whatever goes wrong later is its own doing.
+pub fn spawn(spec: Spec) -> Result<Process> {
+    start(&spec).with_context(|| format!("cannot start {}", spec.program.display()))
+}
+
+fn start(spec: &Spec) -> Result<Process> {
+    ensure!(spec.fds.len() <= sys::MAX_FDS, "too many descriptors");
+    let fds: Vec<_> = spec.fds.iter().map(AsFd::as_fd).collect();
+    loop {
+        let supervisor = Supervisor::start(spec)?;
+        wire::send(&supervisor.socket, &plan(spec)?, &fds)?;
+        let (start, mut fds) =
+            wire::receive(&supervisor.socket)?.context("its supervisor ended unexpectedly")?;
+        match start {
+            Start::Running => {
+                return Ok(Process {
+                    supervisor,
+                    scratch: fds.pop().context("too many open files")?,
+                    ended: None,
+                });
+            }
+            Start::NamespacesRefused(reason) => layers::give_up_namespaces(reason),
+            Start::Failed(reason) => bail!(reason),
+        }
+    }
+}
+
+fn plan(spec: &Spec) -> Result<Plan> {
+    let keep = spec.keep.as_ref().map(|folder| {
+        fs::canonicalize(folder).with_context(|| format!("cannot open {}", folder.display()))
+    });
+    Ok(Plan {
+        support: layers::support()?,
+        env: spec.env.clone(),
+        readable: os::readable(spec).into_iter().map(Into::into).collect(),
+        temp_dir: std::env::temp_dir().into(),
+        keep: keep.transpose()?.map(PathBuf::into_os_string),
+        limits: spec.limits.clone(),
+        reaps_orphans: spec.reaps_orphans,
+    })
+}
+
+impl Process {
+    /// Polls readable once the program has ended and the rest of its tree has been killed.
+    pub fn exit_fd(&self) -> BorrowedFd<'_> {
+        self.supervisor.socket.as_fd()
+    }
+
+    pub fn wait(&mut self) -> Ended {
+        let ended =
+            self.ended
+                .get_or_insert_with(|| match wire::receive(&self.supervisor.socket) {
+                    Ok(Some((ended, _))) => ended,
+                    // Someone killed the supervisor, and the program dies with it.
+                    Ok(None) | Err(_) => Ended::Signalled(libc::SIGKILL),
+                });
+        ended.clone()
+    }
+
+    /// Returns once the whole tree is dead.
+    pub fn kill(&mut self) {
+        self.supervisor.dismiss();
+        self.wait();
+    }
+
+    /// Time that the whole tree has spent on a CPU, in steps of 10 ms.
+    pub fn cpu_time(&self) -> Option<Duration> {
+        os::cpu_time(Pid::from_child(&self.supervisor.child))
+    }
+
+    /// Time that the tree's living threads have spent waiting for a CPU. It falls when one ends.
+    pub fn starved_time(&self) -> Option<Duration> {
+        os::starved_time(Pid::from_child(&self.supervisor.child))
+    }
+
+    /// Empties the scratch folder. False if something is left: only a new process is clean then.
+    pub fn clear_scratch(&self) -> bool {
+        scratch::clear(self.scratch.as_fd()).is_ok()
+    }
+}
+
+struct Supervisor {
+    child: Child,
+    socket: UnixStream,
+}
+
+impl Supervisor {
+    fn start(spec: &Spec) -> Result<Self> {
+        let (socket, theirs) = UnixStream::pair()?;
+        let mut command = Command::new(os::own_binary()?);
+        command
+            .arg0(supervisor::NAME)
+            .arg(&spec.program)
+            .args(&spec.args)
+            .env_clear()
+            .stdin(OwnedFd::from(theirs))
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .process_group(0);
+        // It inherits the mask, so not even a Ctrl-C that comes before it has left our process
+        // group keeps it from cleaning up.
+        let child = sys::with_signals_blocked(|| command.spawn())?;
+        Ok(Self { child, socket })
+    }
+
+    /// To the supervisor this looks just like our death.
+    fn dismiss(&self) {
+        let _ = self.socket.shutdown(Shutdown::Write);
+    }
+}
+
+impl Drop for Supervisor {
+    fn drop(&mut self) {
+        self.dismiss();
+        let _ = self.child.wait();
+    }
+}
