@@ -24,6 +24,8 @@ mod scratch;
 mod supervisor;
 #[allow(unsafe_code)]
 mod sys;
+#[cfg(test)]
+mod tests;
 mod wire;
 
 use std::ffi::OsString;
