@@ -52,7 +52,9 @@ pub enum Status {
 /// Runs the `crosscheck` command on this process's arguments.
 pub fn main() -> ExitCode {
     crate::sandbox::enter_if_supervisor();
-    match run(Cli::parse()) {
+    let outcome = run(Cli::parse());
+    crate::sandbox::shut_down();
+    match outcome {
         Ok(status) => ExitCode::from(status as u8),
         Err(error) => {
             output::error(&error);

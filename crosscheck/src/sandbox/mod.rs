@@ -1,11 +1,11 @@
 //! Starts and confines every child process. It knows no holes and no languages.
 //!
 //! ```text
-//! crosscheck ── supervisor ─┬─ program ── whatever that starts
-//!                           └─ init (of the PID namespace, where there is one)
+//! crosscheck ── launcher ── supervisor ─┬─ program ── whatever that starts
+//!                                       └─ init (of the PID namespace, where there is one)
 //! ```
 //!
-//! [`spawn`] runs this same binary again as a *supervisor* and sends it a plan over a socket. The
+//! [`spawn`] has the launcher fork a *supervisor*, and sends that a plan over a socket. The
 //! supervisor makes the scratch folder and forks; the fork confines itself and becomes the program.
 //! The supervisor stays outside the confinement, where it watches the limits that the kernel cannot
 //! enforce. When the program ends, passes a limit, or the socket closes (crosscheck dropped the
@@ -13,6 +13,7 @@
 //!
 //! `docs/security.md` states what this promises.
 
+mod launcher;
 mod layers;
 mod limits;
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
@@ -34,12 +35,12 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+pub use launcher::{enter_if_supervisor, shut_down};
 pub use layers::{Layer, layers, shortfall};
 pub use limits::{Limits, show_size};
 pub use os::input_file;
 pub use probe::probe;
 pub use process::{Process, spawn};
-pub use supervisor::enter_if_supervisor;
 
 /// What to start, and what it may touch.
 #[derive(Default)]

@@ -1,25 +1,28 @@
 //! Crosscheck's side of a confined process.
 
 use std::fs;
+use std::io;
 use std::net::Shutdown;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use rustix::process::Pid;
 
-use super::wire::{self, Plan, Start};
-use super::{Ended, Spec, layers, os, scratch, supervisor, sys};
+use super::launcher::{self, Launcher};
+use super::wire::{self, End, Plan, Start};
+use super::{Ended, Spec, layers, os, scratch, sys};
 
 /// A running program and all that it started. Dropping it kills them and removes their scratch.
 pub struct Process {
-    supervisor: Supervisor,
+    // Closed first, so that the supervisor is the one who waits for it to be freed.
     scratch: OwnedFd,
-    ended: Option<Ended>,
+    supervisor: Supervisor,
+    supervisor_id: Pid,
+    end: Option<End>,
 }
 
 /// Starts a confined program in an empty scratch folder, which is also its `HOME` and `TMPDIR`.
@@ -32,16 +35,18 @@ fn start(spec: &Spec) -> Result<Process> {
     ensure!(spec.fds.len() <= sys::MAX_FDS, "too many descriptors");
     let fds: Vec<_> = spec.fds.iter().map(AsFd::as_fd).collect();
     loop {
-        let supervisor = Supervisor::start(spec)?;
+        let (socket, _launcher) = launcher::launch()?;
+        let supervisor = Supervisor { socket, _launcher };
         wire::send(&supervisor.socket, &plan(spec)?, &fds)?;
         let (start, mut fds) =
             wire::receive(&supervisor.socket)?.context("its supervisor ended unexpectedly")?;
         match start {
-            Start::Running => {
+            Start::Running { supervisor: id } => {
                 return Ok(Process {
                     supervisor,
                     scratch: fds.pop().context("too many open files")?,
-                    ended: None,
+                    supervisor_id: Pid::from_raw(id).context("no supervisor")?,
+                    end: None,
                 });
             }
             Start::NamespacesRefused(reason) => layers::give_up_namespaces(reason),
@@ -56,6 +61,8 @@ fn plan(spec: &Spec) -> Result<Plan> {
     });
     Ok(Plan {
         support: layers::support()?,
+        program: spec.program.clone().into(),
+        args: spec.args.clone(),
         env: spec.env.clone(),
         readable: os::readable(spec).into_iter().map(Into::into).collect(),
         temp_dir: std::env::temp_dir().into(),
@@ -72,14 +79,17 @@ impl Process {
     }
 
     pub fn wait(&mut self) -> Ended {
-        let ended =
-            self.ended
-                .get_or_insert_with(|| match wire::receive(&self.supervisor.socket) {
-                    Ok(Some((ended, _))) => ended,
-                    // Someone killed the supervisor, and the program dies with it.
-                    Ok(None) | Err(_) => Ended::Signalled(libc::SIGKILL),
-                });
-        ended.clone()
+        let end = self
+            .end
+            .get_or_insert_with(|| match wire::receive(&self.supervisor.socket) {
+                Ok(Some((end, _))) => end,
+                // Someone killed the supervisor, and the program dies with it.
+                Ok(None) | Err(_) => End {
+                    ended: Ended::Signalled(libc::SIGKILL),
+                    cpu_time: None,
+                },
+            });
+        end.ended.clone()
     }
 
     /// Returns once the whole tree is dead.
@@ -90,12 +100,18 @@ impl Process {
 
     /// Time that the whole tree has spent on a CPU, in steps of 10 ms.
     pub fn cpu_time(&self) -> Option<Duration> {
-        os::cpu_time(Pid::from_child(&self.supervisor.child))
+        match &self.end {
+            Some(end) => end.cpu_time,
+            None => os::cpu_time(self.supervisor_id),
+        }
     }
 
     /// Time that the tree's living threads have spent waiting for a CPU. It falls when one ends.
     pub fn starved_time(&self) -> Option<Duration> {
-        os::starved_time(Pid::from_child(&self.supervisor.child))
+        match self.end {
+            Some(_) => None,
+            None => os::starved_time(self.supervisor_id),
+        }
     }
 
     /// Empties the scratch folder. False if something is left: only a new process is clean then.
@@ -105,29 +121,11 @@ impl Process {
 }
 
 struct Supervisor {
-    child: Child,
     socket: UnixStream,
+    _launcher: Arc<Launcher>,
 }
 
 impl Supervisor {
-    fn start(spec: &Spec) -> Result<Self> {
-        let (socket, theirs) = UnixStream::pair()?;
-        let mut command = Command::new(os::own_binary()?);
-        command
-            .arg0(supervisor::NAME)
-            .arg(&spec.program)
-            .args(&spec.args)
-            .env_clear()
-            .stdin(OwnedFd::from(theirs))
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .process_group(0);
-        // It inherits the mask, so not even a Ctrl-C that comes before it has left our process
-        // group keeps it from cleaning up.
-        let child = sys::with_signals_blocked(|| command.spawn())?;
-        Ok(Self { child, socket })
-    }
-
     /// To the supervisor this looks just like our death.
     fn dismiss(&self) {
         let _ = self.socket.shutdown(Shutdown::Write);
@@ -137,6 +135,7 @@ impl Supervisor {
 impl Drop for Supervisor {
     fn drop(&mut self) {
         self.dismiss();
-        let _ = self.child.wait();
+        // Its end closes when it has cleaned up.
+        let _ = io::copy(&mut self.socket, &mut io::sink());
     }
 }

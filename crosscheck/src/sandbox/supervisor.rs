@@ -1,9 +1,8 @@
 //! The process that starts one program, watches it and cleans up after it.
 
 use std::convert::Infallible;
-use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::path::Path;
@@ -16,14 +15,10 @@ use rustix::fs::Mode;
 use rustix::io::{Errno, fcntl_dupfd_cloexec};
 use rustix::process::{self, Pid, Resource, Rlimit, WaitOptions};
 
-use super::os::Jail;
+use super::os::{self, Jail};
 use super::scratch::Scratch;
-use super::wire::{self, Plan, Start};
+use super::wire::{self, End, Plan, Start};
 use super::{Ended, Limits, show_size, sys};
-
-/// A supervisor's `argv[0]`. It leaves out "crosscheck", so that killing crosscheck by name spares
-/// the processes that clean up after it.
-pub const NAME: &str = "sandbox-supervisor";
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 const STACK_BYTES: u64 = 8 << 20;
@@ -48,33 +43,27 @@ pub struct Usage {
     pub unlinked: u64,
 }
 
-/// Never returns if this process was started as a supervisor.
-pub fn enter_if_supervisor() {
-    let mut args = std::env::args_os();
-    if args.next().is_some_and(|name| name == NAME) {
-        let outcome = supervise(args.collect());
-        sys::exit_now(outcome.is_err().into());
-    }
-}
-
-fn supervise(command_line: Vec<OsString>) -> Result<()> {
-    sys::close_inherited_fds();
-    let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-    let (plan, fds): (Plan, _) = wire::receive(&socket)?.context("no plan")?;
-    match Run::start(&plan, &command_line, fds) {
+/// A supervisor's whole life.
+pub fn supervise(mut socket: &UnixStream) -> Result<()> {
+    let (plan, fds): (Plan, _) = wire::receive(socket)?.context("no plan")?;
+    match Run::start(&plan, fds) {
         Ok(mut run) => {
-            wire::send(&socket, &Start::Running, &[run.scratch.as_fd()])?;
+            let supervisor = process::getpid().as_raw_pid();
+            wire::send(
+                socket,
+                &Start::Running { supervisor },
+                &[run.scratch.as_fd()],
+            )?;
             let ended = run.watch(socket.as_fd())?;
-            wire::send(&socket, &run.finish(ended), &[])?;
+            wire::send(socket, &run.finish(ended), &[])?;
+            drop(run);
+            // Until dismissed we keep our id, by which crosscheck looks up the tree.
+            socket.read_to_end(&mut Vec::new())?;
         }
         Err(error) if error.is::<NamespacesRefused>() => {
-            wire::send(
-                &socket,
-                &Start::NamespacesRefused(format!("{error:#}")),
-                &[],
-            )?;
+            wire::send(socket, &Start::NamespacesRefused(format!("{error:#}")), &[])?;
         }
-        Err(error) => wire::send(&socket, &Start::Failed(format!("{error:#}")), &[])?,
+        Err(error) => wire::send(socket, &Start::Failed(format!("{error:#}")), &[])?,
     }
     Ok(())
 }
@@ -89,7 +78,7 @@ struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    fn start(plan: &'a Plan, command_line: &[OsString], fds: Vec<OwnedFd>) -> Result<Self> {
+    fn start(plan: &'a Plan, fds: Vec<OwnedFd>) -> Result<Self> {
         process::umask(Mode::from_raw_mode(0o022));
         let (child_ended, on_signal) = UnixStream::pair()?;
         signal_hook::low_level::pipe::register(libc::SIGCHLD, on_signal)?;
@@ -107,7 +96,7 @@ impl<'a> Run<'a> {
                 sys::exit_now(1)
             };
             let report = UnixStream::from(report);
-            let Err(error) = become_program(plan, command_line, &fds, &jail, &scratch, &report);
+            let Err(error) = become_program(plan, &fds, &jail, &scratch, &report);
             let _ = wire::send(&report, &Some(format!("{error:#}")), &[]);
             sys::exit_now(1)
         };
@@ -191,12 +180,13 @@ impl<'a> Run<'a> {
         Some(Ended::OverLimit(format!("more than {what}")))
     }
 
-    fn finish(&mut self, ended: Ended) -> Ended {
+    fn finish(&mut self, ended: Ended) -> End {
         self.jail.kill_all();
         // A full folder explains an ending better than the failed write that followed from it.
         let ended = self.excess(&Usage::default()).unwrap_or(ended);
         self.scratch.hand_back();
-        ended
+        let cpu_time = os::cpu_time(process::getpid());
+        End { ended, cpu_time }
     }
 }
 
@@ -216,16 +206,14 @@ fn await_exec(socket: &UnixStream) -> Result<Vec<OwnedFd>> {
 /// Runs in the fork. The supervisor has one thread, so allocating here is sound.
 fn become_program(
     plan: &Plan,
-    command_line: &[OsString],
     fds: &[OwnedFd],
     jail: &Jail,
     scratch: &Scratch,
     report: &UnixStream,
 ) -> Result<Infallible> {
-    let (program, args) = command_line.split_first().context("no program")?;
-    let mut command = Command::new(program);
+    let mut command = Command::new(&plan.program);
     command
-        .args(args)
+        .args(&plan.args)
         .env_clear()
         .env("PATH", "/usr/local/bin:/usr/bin:/bin")
         .env("LANG", "C.UTF-8")

@@ -13,7 +13,7 @@ use rustix::process::Pid;
 /// The most descriptors that one message carries, and so that a program gets.
 pub const MAX_FDS: usize = 8;
 
-/// Lets the unit tests' binary, whose `main` is not ours, serve as a supervisor.
+/// Lets the unit tests' binary, whose `main` is not ours, serve as the launcher.
 #[cfg(test)]
 #[used]
 #[cfg_attr(target_os = "linux", unsafe(link_section = ".init_array"))]
@@ -39,7 +39,7 @@ fn call<T: PartialEq + From<i8>>(mut function: impl FnMut() -> T) -> io::Result<
     }
 }
 
-/// The child's id, or `None` in the child. Only for the supervisor, which has a single thread.
+/// The child's id, or `None` in the child. Only for a process with a single thread.
 pub fn fork() -> io::Result<Option<Pid>> {
     // SAFETY: with one thread, no lock can be held in the child by a thread that is not there.
     call(|| unsafe { libc::fork() }).map(Pid::from_raw)
@@ -63,6 +63,11 @@ pub fn close_inherited_fds() {
             libc::close(fd as RawFd);
         }
     }
+}
+
+pub fn replace_stdin(fd: OwnedFd) -> io::Result<()> {
+    // SAFETY: nothing owns descriptor 0, and it stays open.
+    call(|| unsafe { libc::dup2(fd.as_raw_fd(), 0) }).map(drop)
 }
 
 /// Makes `fds`, all at or above [`MAX_FDS`], the descriptors from 0 up, and executes the command.
@@ -199,16 +204,6 @@ pub mod linux {
         assert!(!namespaces.contains(UnshareFlags::FILES));
         // SAFETY: only unsharing the descriptor table is unsound.
         Ok(unsafe { rustix::thread::unshare_unsafe(namespaces) }?)
-    }
-
-    /// Closes every other descriptor but stdout and stderr. Only for a fork that will use and drop
-    /// no value that owns one.
-    pub fn keep_only_as_stdin(fd: OwnedFd) -> io::Result<()> {
-        // SAFETY: nothing owns descriptor 0.
-        call(|| unsafe { libc::dup2(fd.as_raw_fd(), 0) })?;
-        drop(fd);
-        close_inherited_fds();
-        Ok(())
     }
 
     /// Has the kernel collect this process's children as they end.

@@ -4,17 +4,20 @@ use std::ffi::OsString;
 use std::io::{self, Read, Write};
 use std::os::fd::{BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
+use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Limits, os, sys};
+use super::{Ended, Limits, os, sys};
 
-/// A supervisor's orders. The command line travels as the supervisor's own, and the program's
-/// descriptors beside this message. Paths are `OsString`s because serde takes only UTF-8 `Path`s.
+/// A supervisor's orders, which come with the program's descriptors. Paths are `OsString`s because
+/// serde takes only UTF-8 `Path`s.
 #[derive(Serialize, Deserialize)]
 pub struct Plan {
     pub support: os::Support,
+    pub program: OsString,
+    pub args: Vec<OsString>,
     pub env: Vec<(OsString, OsString)>,
     pub readable: Vec<OsString>,
     pub temp_dir: OsString,
@@ -23,14 +26,22 @@ pub struct Plan {
     pub reaps_orphans: bool,
 }
 
-/// A supervisor's first reply. Its second and last is an `Ended`.
+/// A supervisor's first reply. Its second and last is an [`End`].
 #[derive(Serialize, Deserialize)]
 pub enum Start {
     /// Comes with a descriptor of the scratch folder.
-    Running,
+    Running {
+        supervisor: i32,
+    },
     /// Entering namespaces cannot be undone, so trying without them takes a new supervisor.
     NamespacesRefused(String),
     Failed(String),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct End {
+    pub ended: Ended,
+    pub cpu_time: Option<Duration>,
 }
 
 pub fn send(

@@ -61,7 +61,8 @@ fn start_init() -> io::Result<PipeWriter> {
     let (reader, writer) = io::pipe()?;
     if sys::fork()?.is_none() {
         sys::linux::ignore_children();
-        if sys::linux::keep_only_as_stdin(reader.into()).is_ok() {
+        if sys::replace_stdin(reader.into()).is_ok() {
+            sys::close_inherited_fds();
             let _ = io::stdin().read_to_end(&mut Vec::new());
         }
         sys::exit_now(0);
