@@ -7,6 +7,8 @@
 
 mod cli;
 
+mod domain;
+
 mod course;
 
 mod report;
