@@ -11,6 +11,7 @@ use super::scope::Scope;
 use super::set::Set;
 use super::solve::ANY;
 use super::{Domain, InputSpec, RegionSpec, Slot, SpecError};
+use crate::value::Input;
 
 const MAX_INPUTS: usize = 100;
 
@@ -151,7 +152,7 @@ impl Domain {
         }
     }
 
-    fn find_witness(&self) -> Result<crate::value::Input> {
+    fn find_witness(&self) -> Result<Input> {
         let mut rng = fastrand::Rng::with_seed(0);
         self.refit(&[], &[])
             .or_else(|| (0..WITNESS_TRIES).find_map(|_| self.try_sample(&mut rng, false)))

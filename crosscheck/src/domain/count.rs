@@ -8,9 +8,9 @@ use super::set::Set;
 /// Counting gives up after about this many steps.
 const MAX_STEPS: u64 = 200_000;
 
-/// Where several hidden values give the same input, the inputs are counted by listing them, which
-/// takes about this many steps a number or character.
-const LISTING_STEPS: u64 = 2;
+/// Where several hidden values give the same input, the inputs are counted by listing them, if that
+/// is at most this many numbers and characters.
+const MAX_LISTED: u64 = 200_000;
 
 impl Domain {
     /// How many distinct inputs there are. `None` if infinite, past `u64`, or not cheaply known.
@@ -22,7 +22,7 @@ impl Domain {
                 return Some(with_hidden);
             }
             let weight: u64 = self.slots.iter().map(|slot| slot.hull.max_weight()).sum();
-            let cheap = with_hidden.saturating_mul(weight.min(20) * LISTING_STEPS) <= 2 * MAX_STEPS;
+            let cheap = with_hidden.saturating_mul(weight) <= MAX_LISTED;
             cheap.then(|| self.sweep(true).count() as u64)
         })
     }
@@ -56,11 +56,10 @@ impl Domain {
             earlier.push(alike.measure());
             let later = self.count_from(earlier, steps)?;
             earlier.pop();
-            *steps = steps.checked_sub(1)?;
-            if later == 0 && !matches!(alike, Set::Float(..)) {
-                return Some(0);
-            }
-            ranking.exact_count()?.checked_mul(later)
+            let count = ranking.exact_count()?;
+            // A sweep walks through values that lead nowhere, so they must be few for it to end.
+            *steps = steps.checked_sub(1 + if later == 0 { count >> 10 } else { 0 })?;
+            count.checked_mul(later)
         };
         match (&*set, set.measure()) {
             _ if !slot.bounds_others => count_alike(&set),

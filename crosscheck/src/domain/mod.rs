@@ -22,6 +22,8 @@ mod shrink;
 mod solve;
 mod spec;
 mod sweep;
+#[cfg(test)]
+mod tests;
 
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};

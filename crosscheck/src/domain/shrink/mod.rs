@@ -31,7 +31,7 @@ const CORNER_INPUTS: usize = 300;
 type Family<'a> = Box<dyn Iterator<Item = Input> + 'a>;
 
 impl Domain {
-    /// Strictly simpler inputs inside the domain, most promising first. Take the first that still
+    /// Strictly simpler inputs inside the domain, simplest first. Take the first that still
     /// fails, and ask again.
     pub fn shrink(&self, input: &[Value]) -> Vec<Input> {
         let Some(measures) = self
@@ -118,11 +118,14 @@ fn gather(
     let limit = (MAX_TOTAL_WEIGHT / weight(input).max(1)).clamp(MIN_PROPOSALS, MAX_PROPOSALS);
     let simpler = |proposal: &Input| simplicity(proposal, input).is_lt();
     let mut seen = HashSet::new();
-    take_turns(families, (limit / MIN_PROPOSALS).min(8))
+    let mut proposals: Vec<Input> = take_turns(families, (limit / MIN_PROPOSALS).min(8))
         .take(4 * limit)
         .filter(simpler)
         .filter_map(repair)
         .filter(|proposal| simpler(proposal) && seen.insert(proposal.clone()))
         .take(limit)
-        .collect()
+        .collect();
+    // The first that fails is then the longest step, so no run of tiny ones can win round after round.
+    proposals.sort_by(|a, b| simplicity(a, b));
+    proposals
 }
