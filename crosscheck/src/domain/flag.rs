@@ -69,10 +69,7 @@ fn unnamed(source: &str) -> Result<InputSpec> {
         spec.len = range(&len);
     } else if trimmed == "bool" {
         spec.one_of = Some(vec![Value::Bool(false), Value::Bool(true)]);
-    } else if let Some((lo, hi)) = trimmed
-        .split_once('-')
-        .filter(|(a, b)| digits(a) && digits(b))
-    {
+    } else if let Some((lo, hi)) = dashed_range(trimmed) {
         bail!("the range from {lo} to {hi} is written {lo}..={hi}");
     } else if ["int", "float", "str", "string", "text", "list"].contains(&trimmed) {
         bail!("a type is not enough: say which values it takes");
@@ -100,8 +97,14 @@ fn unnamed(source: &str) -> Result<InputSpec> {
     Ok(spec)
 }
 
-fn digits(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+/// Recognises `1-10`, which would be the number -9, and `[1-10]`, which would be two characters.
+fn dashed_range(source: &str) -> Option<(&str, &str)> {
+    let class = source
+        .strip_prefix('[')
+        .and_then(|rest| rest.strip_suffix(']'));
+    let (lo, hi) = class.unwrap_or(source).rsplit_once('-')?;
+    let numbers = lo.parse::<i64>().is_ok() && hi.parse::<i64>().is_ok();
+    (numbers && (class.is_none() || lo.len() + hi.len() > 2)).then_some((lo, hi))
 }
 
 /// Splits `[ITEM;LEN]`, or `[RANGE]{MIN,MAX}` as a regular expression would put it.

@@ -88,7 +88,7 @@ impl Kind {
         }
     }
 
-    /// Rewrites numbers as this kind holds them, where that loses nothing: `1` for a float is `1.0`.
+    /// Rewrites numbers as this kind holds them, so that `1` for a float is `1.0`.
     pub fn normalize(&self, value: Value) -> Value {
         match (self, value) {
             (Self::Int(_), value @ Value::Float(_)) => exact_int(&value).map_or(value, Value::Int),

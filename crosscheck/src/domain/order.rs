@@ -75,7 +75,7 @@ pub fn float_rank(float: f64) -> (usize, u64, bool) {
     (places, float.abs().to_bits(), float.is_sign_negative())
 }
 
-/// Letters and digits come first: a space or a control character left in a shrunk text then matters.
+/// Letters and digits come first: any other character left in a shrunk text then matters.
 pub fn char_rank(char: char) -> (u8, char) {
     let group = match char {
         'a'..='z' => 0,

@@ -17,7 +17,7 @@ use crate::value::{Input, Value};
 /// Every finite corner is whole by this level: 64 doublings, and the lag of nested lists.
 const LAST_LEVEL: u32 = 100;
 
-/// A sweep that proves nothing ends after this many steps in vain, beyond those that old inputs explain.
+/// A sweep that proves nothing ends after this many steps in vain, beyond those on old inputs.
 const PATIENCE: u64 = 20_000;
 
 /// Such a sweep also ends once it has had to remember this many numbers and characters.

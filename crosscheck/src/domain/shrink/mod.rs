@@ -125,7 +125,7 @@ fn gather(
         .filter(|proposal| simpler(proposal) && seen.insert(proposal.clone()))
         .take(limit)
         .collect();
-    // The first that fails is then the longest step, so no run of tiny ones can win round after round.
+    // The first that fails is then the longest step, so tiny ones cannot win round after round.
     proposals.sort_by(|a, b| simplicity(a, b));
     proposals
 }

@@ -85,7 +85,7 @@ pub fn simpler_ints(int: i64, (lo, hi): (i64, i64), small: u64) -> Vec<i64> {
     for step in 1..=i128::from(small.min(32)) {
         sizes.extend([size - step, size / step]);
     }
-    // The nearest few squares, and some far smaller, at the same offset as this number from its own.
+    // The nearest few squares, and some far smaller, at this number's offset from its own.
     for root in [size.isqrt(), size.isqrt() + 1] {
         let offset = size - root * root;
         if offset.abs() <= 2 {

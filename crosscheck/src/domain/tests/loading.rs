@@ -48,6 +48,8 @@ fn a_mistyped_flag_never_passes_as_a_regular_expression() {
         "1..=9",
         "x=",
         "x=1-10",
+        "x=-9-9",
+        "x=[1-100]",
         "x=1:10",
         "x=int",
         "x=1..",
