@@ -11,6 +11,10 @@ mod domain;
 
 mod course;
 
+mod judge;
+
+mod profile;
+
 mod report;
 
 #[allow(unused_imports)]

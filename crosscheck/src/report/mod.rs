@@ -1,5 +1,7 @@
 //! What a check found. One record feeds the terminal, JSON, Markdown and HTML.
 
+pub mod diff;
+
 use serde::{Deserialize, Serialize};
 
 use crate::value::{Input, Value};

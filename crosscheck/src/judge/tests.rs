@@ -1,0 +1,1 @@
+//! What the judge accepts and refuses.
