@@ -5,8 +5,8 @@ use super::expr::Measure;
 use super::rank::Ranking;
 use super::set::Set;
 
-/// Counting gives up after about this many steps.
-const MAX_STEPS: u64 = 200_000;
+/// Counting gives up after about this many steps, some three for each combination of bounds.
+const MAX_STEPS: u64 = 1_000_000;
 
 /// Where several hidden values give the same input, the inputs are counted by listing them, if that
 /// is at most this many numbers and characters.

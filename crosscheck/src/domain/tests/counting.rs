@@ -67,6 +67,7 @@ fn large_domains_are_counted_without_listing_them() {
     for (flags, size) in [
         ("s=2..=100_000_000 & b=0..=1e3", Some(99_999_999 * 1001)),
         ("x=-2^63+2..2^63", Some(u64::MAX - 1)),
+        ("n=1..=1e5 & x=n", Some(100_000)),
         (
             "n={int='1..=7',hidden=true} & g=[[0..=1;n];n]",
             Some((1..=7).map(|n| 1 << (n * n)).sum()),
