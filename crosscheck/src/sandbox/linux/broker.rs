@@ -19,9 +19,10 @@ use crate::sandbox::sys;
 
 pub struct Broker {
     listener: OwnedFd,
-    /// Shared memory escapes `RLIMIT_DATA`, and can be held without showing in any process. We do
-    /// not see it freed, so a program's whole life has one allowance.
-    shared_memory_left: u64,
+    memory_limit: u64,
+    /// Shared memory escapes `RLIMIT_DATA`, and one mapped page keeps all of it alive unseen. So we
+    /// add up what was asked for, until none is mapped any more.
+    shared_memory: u64,
 }
 
 enum Answer {
@@ -30,10 +31,11 @@ enum Answer {
 }
 
 impl Broker {
-    pub fn new(listener: OwnedFd, memory: u64) -> Self {
+    pub fn new(listener: OwnedFd, memory_limit: u64) -> Self {
         Self {
             listener,
-            shared_memory_left: memory,
+            memory_limit,
+            shared_memory: 0,
         }
     }
 
@@ -63,11 +65,7 @@ impl Broker {
     fn decide(&mut self, caller: &Caller, call: &libc::seccomp_data) -> Result<Answer> {
         let [a, b, c, d, ..] = call.args;
         match call.nr.into() {
-            libc::SYS_mmap => {
-                let left = self.shared_memory_left.checked_sub(b.max(4096));
-                self.shared_memory_left = left.ok_or(Errno::NOMEM)?;
-                Ok(Answer::LetThrough)
-            }
+            libc::SYS_mmap => self.allow_shared_memory(b),
             #[cfg(target_arch = "x86_64")]
             libc::SYS_chmod => change_mode(&caller.find(libc::AT_FDCWD, a, 0)?, b),
             libc::SYS_fchmod => change_mode(&caller.find(a as i32, 0, 0)?, b),
@@ -80,6 +78,17 @@ impl Broker {
             number if SIGNALS.contains(&number) => check_signal(a as i32),
             _ => Err(Errno::PERM),
         }
+    }
+
+    fn allow_shared_memory(&mut self, bytes: u64) -> Result<Answer> {
+        if bytes > self.memory_limit - self.shared_memory && !tree::maps_shared_memory() {
+            self.shared_memory = 0;
+        }
+        if bytes > self.memory_limit - self.shared_memory {
+            return Err(Errno::NOMEM);
+        }
+        self.shared_memory += bytes;
+        Ok(Answer::LetThrough)
     }
 }
 

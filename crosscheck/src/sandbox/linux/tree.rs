@@ -84,6 +84,14 @@ pub fn has_group(id: i32) -> bool {
         .any(|group| group.as_raw_pid() == id)
 }
 
+/// Whether any descendant has anonymous shared memory, which the kernel names after `/dev/zero`.
+pub fn maps_shared_memory() -> bool {
+    descendants(process::getpid()).any(|member| {
+        let maps = member.of_each_thread("maps").find(|maps| !maps.is_empty());
+        maps.is_some_and(|maps| maps.contains("/dev/zero (deleted)"))
+    })
+}
+
 /// What this process's descendants hold. Exact only near the limits.
 pub fn usage(limits: &Limits, scratch: &Scratch) -> Usage {
     // Init and one more are enough to show a tree over its limit, however fast it grows.
