@@ -15,6 +15,8 @@ mod judge;
 
 mod profile;
 
+mod language;
+
 mod report;
 
 #[allow(unused_imports)]

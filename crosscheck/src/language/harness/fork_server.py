@@ -1,0 +1,99 @@
+"""Runs a Python program once for each request, in a fork of an interpreter that is already up.
+
+It speaks the protocol described in fork_server.c. A program that does not compile ends the server
+before it is ready, and is then run the slow way.
+"""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import CodeType
+
+# Importing these changes nothing that a program can see, and can take longer than the rest of it.
+PRELOADED = {
+    "bisect", "collections", "datetime", "decimal", "fractions", "functools", "heapq", "itertools",
+    "json", "math", "operator", "re", "statistics", "string", "textwrap", "unicodedata", "zlib",
+}  # fmt: skip
+
+
+def receive(length: int) -> bytes:
+    data = b""
+    while len(data) < length:
+        data += os.read(3, length - len(data)) or os._exit(0)
+    return data
+
+
+def serve() -> list[str]:
+    """Returns only in a fork, with its arguments."""
+    status = left_processes = 0
+    while True:
+        os.write(4, (status | left_processes << 32).to_bytes(8, "little"))
+        arguments = receive(int.from_bytes(receive(4), "little"))
+        fork = os.fork()
+        if fork == 0:
+            os.closerange(3, 5)
+            return [os.fsdecode(argument) for argument in arguments.split(b"\0")[:-1]]
+        status = os.waitpid(fork, 0)[1]
+        try:
+            os.waitpid(-1, os.WNOHANG)
+            left_processes = 1
+        except ChildProcessError:
+            left_processes = 0
+
+
+def run(code: CodeType, scope: dict[str, object]) -> int:
+    try:
+        exec(code, scope)
+    except SystemExit as stop:
+        if stop.code is None or isinstance(stop.code, int):
+            return stop.code or 0
+        print(stop.code, file=sys.stderr)
+        return 1
+    except BaseException as error:
+        frames = error.__traceback__ and error.__traceback__.tb_next
+        sys.excepthook(type(error), error.with_traceback(frames), frames)
+        return 1
+    return 0
+
+
+def flush() -> None:
+    for stream in sys.stdout, sys.stderr:
+        try:
+            stream.flush()
+        except (AttributeError, OSError, ValueError):
+            pass
+
+
+def main() -> None:
+    path = sys.argv[1]
+    with open(path, "rb") as file:
+        code = compile(file.read(), path, "exec", dont_inherit=True)
+    for name in PRELOADED.intersection(code.co_names):
+        __import__(name)
+    program = type(sys)("__main__")
+    scope = vars(program)
+    scope.update(__file__=path, __builtins__=sys.modules["builtins"], __annotations__={})
+    sys.path[0] = os.path.dirname(path)
+    # The frames of this file must not use up the program's depth.
+    sys.setrecursionlimit(sys.getrecursionlimit() + 4)
+    gc.freeze()
+
+    sys.argv = [path, *serve()]
+    sys.modules["__main__"] = program
+    status = run(code, scope)
+    if "threading" in sys.modules or "atexit" in sys.modules:
+        sys.exit(status)
+    # A full shutdown costs more than most runs. All that shows of it is files being flushed.
+    flush()
+    scope.clear()
+    gc.collect()
+    flush()
+    os._exit(status & 255)
+
+
+main()

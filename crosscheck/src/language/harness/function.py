@@ -1,0 +1,257 @@
+"""Serves one Python function: requests on descriptor 3, replies on descriptor 4.
+
+Every import here is paid for at each start, so the slow ones wait until they are needed.
+"""
+
+from __future__ import annotations
+
+import _ast
+import marshal
+import os
+import sys
+from _struct import pack, unpack
+from itertools import chain, islice, product, starmap
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+    from typing import Any
+
+    Function = Callable[..., Any]
+
+ROWS, INTEGERS = 1, 2
+INT64, FLOAT64, VALUE, ERROR, DONE, UNLOADABLE = 8, 9, 10, 11, 12, 13
+EXACT_FLOATS = 2**53
+# An endless iterator must end in "too much output", and no answer within the limit is this long.
+MAX_ITEMS = 1 << 22
+MAX_DEPTH = 64
+
+
+class Replies:
+    """Gathers frames, with consecutive numbers packed into one."""
+
+    def __init__(self) -> None:
+        self.numbers: list[Any] = []
+        self.frames: list[bytes] = []
+
+    def add(self, kind: int, payload: bytes = b"") -> None:
+        self.pack_numbers()
+        self.frames += pack("<II", kind, len(payload)), payload
+
+    def pack_numbers(self) -> None:
+        numbers = self.numbers[:]
+        if not numbers:
+            return
+        self.numbers.clear()
+        try:
+            self.add(INT64, pack(f"<{len(numbers)}q", *numbers))
+        except Exception:  # Some are floats, or too large.
+            if all(-EXACT_FLOATS <= number <= EXACT_FLOATS for number in numbers):
+                self.add(FLOAT64, pack(f"<{len(numbers)}d", *numbers))
+            else:
+                for number in numbers:
+                    self.add(VALUE, marshal.dumps(number, 2))
+
+    def flush(self) -> None:
+        self.pack_numbers()
+        data = memoryview(b"".join(self.frames))
+        self.frames.clear()
+        while data:
+            data = data[os.write(4, data) :]
+
+
+def plain(value: Any, depth: int = 0) -> Any:
+    """A copy made of built-in types alone, so that no __eq__ has a say in the verdict."""
+    kind = type(value)
+    if value is None or kind in (bool, int, float, str, bytes):
+        return value
+    if issubclass(kind, int):
+        return int.__int__(value)
+    if issubclass(kind, float):
+        return float.__float__(value)
+    if issubclass(kind, str):
+        return str.__str__(value)
+    if depth < MAX_DEPTH:
+        if kind.__module__ == "numpy":
+            return plain(value.tolist(), depth + 1)
+        if kind.__module__ in ("fractions", "decimal"):
+            return int(value) if value == int(value) else float(value)
+        if issubclass(kind, dict):
+            return {str(key): plain(item, depth + 1) for key, item in value.items()}
+        if hasattr(kind, "__iter__"):
+            return [plain(item, depth + 1) for item in islice(value, MAX_ITEMS)]
+    return {"$opaque": kind.__name__}
+
+
+def encode(value: Any) -> bytes:
+    # marshal would write a NumPy number as its raw bytes.
+    if "numpy" not in sys.modules:
+        try:
+            return marshal.dumps(value, 2)
+        except ValueError:
+            pass
+    return marshal.dumps(plain(value), 2)
+
+
+def describe(error: BaseException, path: str) -> bytes:
+    if isinstance(error, SyntaxError) and error.filename == path:
+        from traceback import format_exception_only
+
+        return "".join(format_exception_only(error)).encode(errors="replace")
+    where = ""
+    frame = error.__traceback__
+    while frame:
+        if frame.tb_frame.f_code.co_filename == path:
+            where = f" (line {frame.tb_lineno})"
+        frame = frame.tb_next
+    if isinstance(error, MemoryError):
+        return f"out of memory{where}".encode()
+    return f"{type(error).__name__}: {error}{where}".encode(errors="replace")
+
+
+def find_function(path: str, names: list[str], named: bool) -> Function:
+    module = sys.modules["solution"] = type(sys)("solution")
+    module.__file__ = path
+    scope = vars(module)
+    with open(path, "rb") as file:
+        tree: Any = compile(file.read(), path, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
+    last = tree.body.pop() if tree.body and isinstance(tree.body[-1], _ast.Expr) else None
+    exec(compile(tree, path, "exec", dont_inherit=True), scope)
+    result = None
+    if last:
+        expression: Any = _ast.Expression(last.value)
+        result = eval(compile(expression, path, "eval", dont_inherit=True), scope)
+    if callable(result) and not named:
+        return result
+    for name in names:
+        if callable(scope.get(name)):
+            function: Function = scope[name]
+            return function
+    if named:
+        raise LookupError(f"it defines no function `{names[0]}`")
+    found = {name: value for name, value in scope.items() if callable(value)}
+    own = {n: v for n, v in found.items() if getattr(v, "__module__", None) == "solution"}
+    found = own or found
+    if len({id(value) for value in found.values()}) == 1:
+        return found.popitem()[1]
+    if not found:
+        raise LookupError('it is no function: for a program set `call` to "stdin" or "args"')
+    raise LookupError(
+        f"it defines {', '.join(found)}: name one `f` or `solve`, or set `function` in its sidecar"
+    )
+
+
+def load(path: str, names: list[str], flags: list[str], adapter: str) -> Function:
+    function = find_function(path, names, "named" in flags)
+    if adapter:
+        function = adapted(function, eval(adapter, {}))
+    elif "curried" in flags:
+        function = uncurried(function)
+    if "seeded" in flags:
+        function = seeded(function, "withheld" in flags)
+    if "prints" in flags:
+        return printing(function)
+    if "truthy" in flags:
+        return lambda *case: bool(function(*case))
+    return function
+
+
+def adapted(function: Function, adapter: Function) -> Function:
+    return lambda *case: adapter(function, *case)
+
+
+def uncurried(function: Function) -> Function:
+    def call(*case: Any) -> Any:
+        result: Any = function
+        for argument in case:
+            result = result(argument)
+        return result
+
+    return call
+
+
+def seeded(function: Function, withheld: bool) -> Function:
+    import random
+
+    code = getattr(function, "__code__", None)
+    takes_none = code is not None and code.co_argcount == 0
+
+    def call(seed: int) -> Any:
+        random.seed(seed)
+        return function() if withheld or takes_none else function(seed)
+
+    return call
+
+
+def printing(function: Function) -> Function:
+    def call(*case: Any) -> None:
+        function(*case)
+        sys.stdout.flush()
+
+    return call
+
+
+def decode(kind: int, payload: bytes) -> Iterable[Any]:
+    if kind not in (ROWS, INTEGERS):
+        cases: list[Any] = marshal.loads(payload)
+        return cases
+    arity, *words = memoryview(payload).cast("q").tolist()
+    stream = [iter(words)]
+    if kind == INTEGERS:
+        return zip(*stream * arity)
+    return chain.from_iterable(
+        product(*zip(row[:-2]), range(row[-2], row[-2] + row[-1]))
+        for row in zip(*stream * (arity + 1))
+    )
+
+
+def answer(function: Function, cases: Iterable[Any], step: bool, replies: Replies) -> int:
+    keep = replies.numbers.append
+    answered = 0
+    for answered, result in enumerate(starmap(function, cases), 1):  # noqa: B007
+        kind = type(result)
+        if kind is int or kind is float:
+            keep(result)
+        else:
+            replies.add(VALUE, encode(result))
+            if len(replies.frames) > 512:
+                replies.flush()
+        if step:
+            replies.flush()
+    return answered
+
+
+def main() -> None:
+    path, names, flags, adapter, *folders = sys.argv[1:]
+    sys.argv = [path]
+    sys.path[:1] = folders
+    # The function gets the depth that it would have if the top level called it.
+    sys.setrecursionlimit(sys.getrecursionlimit() + 2)
+    replies = Replies()
+    try:
+        function = load(path, names.split(","), flags.split(","), adapter)
+    except BaseException as error:
+        own = type(error) is LookupError
+        replies.add(UNLOADABLE, str(error).encode() if own else describe(error, path))
+        replies.flush()
+        return
+    if "prints" in flags:
+        sys.stdout.flush()
+    with open(3, "rb") as requests:
+        while True:
+            replies.add(DONE)
+            replies.flush()
+            header = requests.read(16)
+            if not header:
+                return
+            kind, count, step, length = unpack("<4I", header)
+            cases = decode(kind, requests.read(length))
+            try:
+                # A StopIteration from the function ends the loop as if the cases had run out.
+                if answer(function, cases, step, replies) < count:
+                    raise StopIteration
+            except BaseException as error:
+                replies.add(ERROR, describe(error, path))
+
+
+main()

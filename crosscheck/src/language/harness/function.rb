@@ -1,0 +1,195 @@
+# Serves one Ruby function: requests on descriptor 3, replies on descriptor 4.
+# It requires nothing, because a library loaded here would be free for the golf.
+module CrosscheckHarness
+  ROWS = 1
+  INTEGERS = 2
+  INT64 = 8
+  VALUE = 10
+  ERROR = 11
+  DONE = 12
+  UNLOADABLE = 13
+  MAX_ITEMS = 1 << 22
+  MAX_DEPTH = 64
+
+  NotFound = Class.new(StandardError)
+
+  class Decoder
+    def initialize(bytes)
+      @bytes = bytes
+      @at = 0
+    end
+
+    def take(length)
+      @at += length
+      @bytes.byteslice(@at - length, length)
+    end
+
+    def number
+      take(4).unpack1("l<")
+    end
+
+    def value
+      case take(1)
+      when "i" then number
+      when "g" then take(8).unpack1("E")
+      when "u" then take(number).force_encoding("UTF-8")
+      when "s" then take(number)
+      when "T" then true
+      when "F" then false
+      when "N" then nil
+      when "[" then Array.new(number) { value }
+      when "l"
+        count = number
+        (count <=> 0) * take(2 * count.abs).unpack("v*").reverse.inject(0) { |sum, digit| sum << 15 | digit }
+      else
+        entries = {}
+        entries.store(value, value) until @bytes.getbyte(@at) == 48
+        take(1)
+        entries
+      end
+    end
+  end
+
+  class Replies
+    def initialize
+      @io = IO.new(4, "wb")
+      @integers = []
+    end
+
+    def result(value)
+      return @integers << value if Integer === value && value.bit_length < 64
+
+      frame(VALUE, encode(value, "".b, 0))
+    end
+
+    def frame(kind, payload = "")
+      send_integers
+      @io.write([kind, payload.bytesize].pack("VV"), payload)
+    end
+
+    def flush
+      send_integers
+      @io.flush
+    end
+
+    private
+
+    def send_integers
+      return if @integers.empty?
+
+      @io.write([INT64, 8 * @integers.size].pack("VV"), @integers.pack("q<*"))
+      @integers.clear
+    end
+
+    def encode(value, out, depth)
+      case depth > MAX_DEPTH ? Object.new : value
+      when nil then out << "N"
+      when true then out << "T"
+      when false then out << "F"
+      when Integer
+        return out << ["i", value].pack("al<") if value.bit_length < 32
+
+        digits = value.abs.digits(1 << 15)
+        out << ["l", digits.size * (value <=> 0), *digits].pack("al<v*")
+      when Float then out << ["g", value].pack("aE")
+      when Rational then encode(value.denominator == 1 ? value.to_i : value.to_f, out, depth)
+      when String, Symbol then out << ["u", value.to_s.bytesize, value.to_s].pack("aVa*")
+      when Hash
+        out << "{"
+        value.each { |key, item| encode(item, encode(key.to_s, out, 0), depth + 1) }
+        out << "0"
+      when Enumerable
+        items = value.first(Array === value ? value.size : MAX_ITEMS)
+        out << ["[", items.size].pack("aV")
+        items.each { |item| encode(item, out, depth + 1) }
+        out
+      else encode({ "$opaque" => Kernel.instance_method(:class).bind_call(value).to_s }, out, 0)
+      end
+    end
+  end
+
+  class << self
+    def callable?(value)
+      Proc === value || Method === value
+    end
+
+    def find_function(path, names, named)
+      methods = -> { Object.private_instance_methods(false) + Object.public_instance_methods(false) }
+      before = methods.call
+      scope = TOPLEVEL_BINDING
+      result = scope.eval(File.binread(path).force_encoding("UTF-8").delete_prefix("\uFEFF"), path)
+      found = (methods.call - before).to_h { |name| [name.to_s, scope.receiver.method(name)] }
+      scope.local_variables.each { |name| found[name.to_s] = scope.local_variable_get(name) }
+      found.select! { |_, value| callable?(value) }
+      by_name = found.values_at(*names).compact.first
+      return by_name || raise(NotFound, "it defines no function `#{names[0]}`") if named
+      # `f=...;g=...` yields g, but means f.
+      return result if callable?(result) && !(by_name && found.value?(result))
+      return by_name if by_name
+      return found.values[0] if found.size == 1
+      raise NotFound, 'it is no function: for a program set `call` to "stdin" or "args"' if found.empty?
+
+      raise NotFound, "it defines #{found.keys.join(', ')}: name one `f` or `solve`, or set `function` in its sidecar"
+    end
+
+    def load_function(path, names, flags, adapter)
+      function = find_function(path, names, flags.include?("named"))
+      call = ->(inputs) { function.call(*inputs) }
+      if !adapter.empty?
+        adapt = eval(adapter)
+        call = ->(inputs) { adapt.call(function, *inputs) }
+      elsif flags.include?("curried")
+        call = ->(inputs) { inputs.inject(function) { |partial, input| partial.call(input) } }
+      end
+      call <<= ->(inputs) { srand(inputs[0]) && inputs } if flags.include?("seeded")
+      return call >> ->(_) { STDOUT.flush && nil } if flags.include?("prints")
+
+      flags.include?("truthy") ? call >> ->(result) { result ? true : false } : call
+    end
+
+    def each_case(kind, payload, &block)
+      return Decoder.new(payload).value.each(&block) unless kind == ROWS || kind == INTEGERS
+
+      arity, *words = payload.unpack("q<*")
+      return words.each_slice(arity, &block) if kind == INTEGERS
+
+      words.each_slice(arity + 1) do |*fixed, first, count|
+        first.upto(first + count - 1) { |last| yield [*fixed, last] }
+      end
+    end
+
+    def describe(error)
+      return "out of memory" if NoMemoryError === error
+
+      NotFound === error ? error.message : "#{error.class}: #{error.message}"
+    end
+
+    def main
+      path, names, flags, adapter, *folders = ARGV.slice!(0..)
+      $LOAD_PATH.unshift(*folders)
+      requests = IO.new(3, "rb")
+      replies = Replies.new
+      begin
+        call = load_function(path, names.split(","), flags.split(","), adapter)
+        STDOUT.flush
+      rescue Exception => e
+        replies.frame(UNLOADABLE, describe(e))
+        return replies.flush
+      end
+      loop do
+        replies.frame(DONE)
+        replies.flush
+        header = requests.read(16) or break
+        kind, _count, step, length = header.unpack("V4")
+        each_case(kind, requests.read(length)) do |inputs|
+          replies.result(call.call(inputs))
+          replies.flush if step == 1
+        end
+      rescue Exception => e
+        replies.frame(ERROR, describe(e))
+      end
+    end
+  end
+end
+
+CrosscheckHarness.main

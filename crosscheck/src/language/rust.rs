@@ -1,0 +1,367 @@
+//! Writes the `main.rs` that joins a Rust function to its harness.
+//!
+//! A golfed closure rarely names its types, so the glue passes it through a generic function whose
+//! bound supplies them. The source stays a file of its own, and errors point into it.
+
+use anyhow::{Result, bail, ensure};
+use tree_sitter::{Node, Parser, Tree};
+
+use super::harness::{Calling, Harness, RUST_INTEGERS, RUST_VALUES};
+use crate::domain::Shape;
+
+const MAX_SIGNATURE: usize = 400;
+const PLAIN_WORDS: [&str; 23] = [
+    "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize", "f32",
+    "f64", "bool", "char", "str", "String", "Vec", "Option", "Box", "mut", "static",
+];
+
+/// The files of one way to build a function.
+pub struct Glue {
+    pub main: String,
+    /// The golfer's source, with anything that had to be put around it.
+    pub source: Vec<u8>,
+}
+
+struct Types {
+    inputs: Vec<String>,
+    result: String,
+}
+
+/// A signature is pasted into the glue, so it must be a type and nothing else.
+pub fn validate_signature(signature: &str) -> Result<()> {
+    parse_signature(signature).map(drop)
+}
+
+/// Whether a function takes its inputs as rows of machine integers.
+pub fn takes_integers(calling: &Calling) -> bool {
+    let integer = |shape: &Shape| matches!(shape, Shape::Int { .. });
+    !calling.inputs.is_empty() && calling.inputs.iter().all(integer)
+}
+
+/// The ways to build `source`, which will be saved as `file`, in the order to try them.
+pub fn glue(source: &[u8], file: &str, calling: &Calling) -> Result<Vec<Glue>> {
+    let text = String::from_utf8_lossy(source);
+    let text = text.trim_start_matches('\u{feff}');
+    let signature = calling.signature.as_deref().map(parse_signature);
+    let signature = signature.transpose()?;
+    let arity = calling.inputs.len();
+    if let Some(Types { inputs, .. }) = &signature {
+        ensure!(
+            inputs.len() == arity || calling.adapter.is_some(),
+            "the signature has {} parameters, and the hole {arity} inputs",
+            inputs.len()
+        );
+    }
+
+    let block = format!("fn _0(){{{text}\n}}");
+    let tree = parse(&block);
+    let body = tree.root_node().child(0);
+    let body = body.and_then(|item| item.child_by_field_name("body"));
+    let statements = body.map(code_children).unwrap_or_default();
+    let defined: Vec<&str> = statements
+        .iter()
+        .filter(|node| matches!(node.kind(), "function_item" | "const_item" | "static_item"))
+        .filter_map(|node| node.child_by_field_name("name"))
+        .map(|name| &block[name.byte_range()])
+        .filter(|name| *name != "main")
+        .collect();
+    let closure = statements.last().copied().and_then(tail_closure);
+
+    if closure.is_none() && (!defined.is_empty() || text.contains("fn main")) {
+        let name = choose_name(&defined, calling)?;
+        let types = signature.unwrap_or_else(|| inferred(arity, calling));
+        let entry = entry(name, &types, calling);
+        return Ok(vec![Glue {
+            main: format!(
+                "{}#[path = {file:?}] mod solution;\nfn main() {{ solution::crosscheck_main() }}\n",
+                modules(calling)
+            ),
+            source: [
+                source,
+                b"\npub fn crosscheck_main() {",
+                entry.as_bytes(),
+                b"}\n",
+            ]
+            .concat(),
+        }]);
+    }
+
+    let attempts = match signature {
+        Some(types) => vec![types],
+        None => closure_types(closure, &block, calling),
+    };
+    // `include!` takes one expression, and a `use` or a helper before the closure needs a block.
+    let source = match statements.len() {
+        2.. if !tree.root_node().has_error() => [b"{", text.as_bytes(), b"\n}"].concat(),
+        _ => source.to_vec(),
+    };
+    let glue = |types: &Types| {
+        let entry = entry(&format!("include!({file:?})"), types, calling);
+        Glue {
+            main: format!("{}fn main() {{\n{entry}\n}}\n", modules(calling)),
+            source: source.clone(),
+        }
+    };
+    Ok(attempts.iter().map(glue).collect())
+}
+
+fn parse(text: &str) -> Tree {
+    let mut parser = Parser::new();
+    let language = tree_sitter_rust::LANGUAGE.into();
+    parser.set_language(&language).expect("the grammar fits");
+    parser.parse(text, None).expect("nothing cancels the parse")
+}
+
+fn code_children(node: Node<'_>) -> Vec<Node<'_>> {
+    let mut cursor = node.walk();
+    let children = node.named_children(&mut cursor);
+    children.filter(|child| !child.is_extra()).collect()
+}
+
+fn tail_closure(mut node: Node<'_>) -> Option<Node<'_>> {
+    loop {
+        match node.kind() {
+            "closure_expression" => return Some(node),
+            "block" | "expression_statement" | "parenthesized_expression" => {
+                node = code_children(node).pop()?;
+            }
+            _ => return None,
+        }
+    }
+}
+
+fn choose_name<'a>(defined: &[&'a str], calling: &Calling) -> Result<&'a str> {
+    let names = calling.names();
+    let named = |name: &&str| defined.iter().find(|defined| *defined == name);
+    match (names.iter().find_map(named), defined, &calling.name) {
+        (Some(name), ..) | (None, [name], None) => Ok(name),
+        (.., Some(name)) => bail!("it defines no function `{name}`"),
+        (_, [], _) => bail!("it is a whole program: set `call` to \"stdin\" or \"args\""),
+        _ => bail!(
+            "it defines {}: name one `f` or `solve`, or set `function` in its sidecar",
+            defined.join(", ")
+        ),
+    }
+}
+
+fn parse_signature(signature: &str) -> Result<Types> {
+    let refusal = || {
+        anyhow::anyhow!(
+            "the signature {signature:?} is not a plain function type such as \"fn(i32, i32) -> i32\""
+        )
+    };
+    let word = |c: char| c.is_ascii_alphanumeric();
+    let plain =
+        |word: &str| PLAIN_WORDS.contains(&word) || word.bytes().all(|b| b.is_ascii_digit());
+    let Some(rest) = signature.trim().strip_prefix("fn") else {
+        return Err(refusal());
+    };
+    if signature.len() > MAX_SIGNATURE
+        || !rest.chars().all(|c| word(c) || " ()[]<>&,;-'".contains(c))
+        || !rest.split(|c| !word(c)).all(plain)
+    {
+        return Err(refusal());
+    }
+    let item = format!("type T={signature};");
+    let tree = parse(&item);
+    let root = tree.root_node();
+    let function = root.child(0).and_then(|n| n.child_by_field_name("type"));
+    let parameters = function
+        .filter(|node| node.kind() == "function_type")
+        .filter(|_| !root.has_error() && root.child_count() == 1)
+        .and_then(|node| node.child_by_field_name("parameters"))
+        .ok_or_else(refusal)?;
+    let text = |node: Node<'_>| item[node.byte_range()].to_owned();
+    let result = function.and_then(|node| node.child_by_field_name("return_type"));
+    Ok(Types {
+        inputs: code_children(parameters).into_iter().map(text).collect(),
+        result: result.map_or("()".to_owned(), text),
+    })
+}
+
+/// Types that the compiler works out from the function itself.
+fn inferred(arity: usize, calling: &Calling) -> Types {
+    let arity = if calling.adapter.is_some() { 0 } else { arity };
+    Types {
+        inputs: vec!["_".to_owned(); arity],
+        result: "_".to_owned(),
+    }
+}
+
+fn closure_types(closure: Option<Node<'_>>, text: &str, calling: &Calling) -> Vec<Types> {
+    let mut parameters = Vec::new();
+    let mut annotates_result = false;
+    let mut next = closure;
+    while let Some(closure) = next {
+        let list = closure.child_by_field_name("parameters");
+        // A parameter may be `_`, which is no named node.
+        let mut cursor = closure.walk();
+        let all = list
+            .iter()
+            .flat_map(|list| list.children(&mut cursor).collect::<Vec<_>>());
+        parameters.extend(all.filter(|node| !node.is_extra() && !matches!(node.kind(), "|" | ",")));
+        annotates_result = closure.child_by_field_name("return_type").is_some();
+        let body = closure.child_by_field_name("body");
+        next = body.filter(|_| calling.curried).and_then(tail_closure);
+    }
+    let input = |(index, shape): (usize, &Shape)| {
+        let parameter = parameters.get(index).filter(|p| p.kind() == "parameter");
+        match parameter.and_then(|node| node.child_by_field_name("type")) {
+            Some(annotation) => text[annotation.byte_range()].replace('_', &item_type(shape)),
+            None => default_type(shape),
+        }
+    };
+    let inputs: Vec<String> = calling.inputs.iter().enumerate().map(input).collect();
+    let with_result = |result: &str| Types {
+        inputs: inputs.clone(),
+        result: result.to_owned(),
+    };
+    let default = calling.rust_result.as_deref().filter(|_| !annotates_result);
+    let mut attempts: Vec<Types> = default.into_iter().chain(["_"]).map(with_result).collect();
+    if calling.adapter.is_some() {
+        // The adapter may call it with other inputs than the hole's.
+        attempts.push(inferred(0, calling));
+    }
+    attempts
+}
+
+pub fn default_type(shape: &Shape) -> String {
+    match shape {
+        Shape::Int { .. } | Shape::Unknown => "i64".to_owned(),
+        Shape::Float => "f64".to_owned(),
+        Shape::Bool => "bool".to_owned(),
+        Shape::Text => "&str".to_owned(),
+        Shape::List(item) => format!("Vec<{}>", default_type(item)),
+        Shape::Tuple(items) => {
+            let items: String = items.iter().map(|item| default_type(item) + ",").collect();
+            format!("({items})")
+        }
+    }
+}
+
+/// What `_` stands for in an annotation such as `&[_]`.
+fn item_type(shape: &Shape) -> String {
+    match shape {
+        Shape::List(item) => item_type(item),
+        other => default_type(other),
+    }
+}
+
+fn modules(calling: &Calling) -> String {
+    let server = if takes_integers(calling) {
+        RUST_INTEGERS
+    } else {
+        RUST_VALUES
+    };
+    format!(
+        "#[path = {:?}] mod crosscheck_function;\n#[path = {:?}] mod crosscheck_server;\n",
+        Harness::Rust.script().name,
+        server.name
+    )
+}
+
+/// The statements that give `function` its types and serve it.
+fn entry(function: &str, types: &Types, calling: &Calling) -> String {
+    let arity = calling.inputs.len();
+    let mut code = if types.inputs.is_empty() && calling.adapter.is_some() {
+        format!("let mut crosscheck_f = {function};")
+    } else {
+        typed("crosscheck_f", function, types, calling.curried)
+    };
+    let arguments = (0..arity).map(|index| match takes_integers(calling) {
+        true => format!("crate::crosscheck_server::fit(crosscheck_case[{index}])"),
+        false => "crosscheck_case.read()".to_owned(),
+    });
+    let arguments: Vec<String> = arguments.collect();
+    let mut call = if let Some(adapter) = &calling.adapter {
+        let inputs = calling.inputs.iter().map(default_type);
+        let types = Types {
+            inputs: ["_".to_owned()].into_iter().chain(inputs).collect(),
+            result: "_".to_owned(),
+        };
+        // The first parameter's type is known only from the function, so that is passed as well.
+        let parameters: String = (0..arity).map(|index| format!("A{index},")).collect();
+        code += &format!(
+            "fn crosscheck_adapt<G, {parameters} R, F: FnMut(G, {parameters}) -> R>(_: &G, f: F) -> F {{ f }}
+            let mut crosscheck_adapter = crosscheck_adapt::<{}, _, _>(&crosscheck_f, {adapter}\n);",
+            types.inputs.join(", ")
+        );
+        format!("crosscheck_adapter(crosscheck_f, {})", arguments.join(", "))
+    } else if calling.curried && arity > 0 {
+        format!("crosscheck_f({})", arguments.join(")("))
+    } else {
+        format!("crosscheck_f({})", arguments.join(", "))
+    };
+    call = if calling.prints {
+        format!("{{ let _ = {call}; crate::crosscheck_function::flush_stdout() }}")
+    } else {
+        format!("crate::crosscheck_function::Returned({call}).plain()")
+    };
+    let case = match takes_integers(calling) {
+        true => format!("[i64; {arity}]"),
+        false => "&mut crate::crosscheck_server::Reader".to_owned(),
+    };
+    code + &format!(
+        "\nuse crate::crosscheck_function::Collect as _;
+        crate::crosscheck_server::serve(|crosscheck_case: {case}| {call})"
+    )
+}
+
+/// Binds `name` to `function`, passed through a bound that gives it `types`.
+fn typed(name: &str, function: &str, types: &Types, curried: bool) -> String {
+    let parameters: Vec<String> = (0..types.inputs.len()).map(|i| format!("A{i}")).collect();
+    let stages: Vec<String> = match curried && !parameters.is_empty() {
+        true => parameters.clone(),
+        false => vec![parameters.join(", ")],
+    };
+    let mut generics = [parameters, vec!["R".to_owned()]].concat();
+    let mut given = [types.inputs.clone(), vec![types.result.clone()]].concat();
+    for (index, stage) in stages.iter().enumerate() {
+        let last = index + 1 == stages.len();
+        let result = if last {
+            "R".to_owned()
+        } else {
+            format!("F{}", index + 1)
+        };
+        let kind = if index == 0 { "FnMut" } else { "FnOnce" };
+        generics.push(format!("F{index}: {kind}({stage}) -> {result}"));
+        given.push("_".to_owned());
+    }
+    format!(
+        "fn crosscheck_typed<{}>(f: F0) -> F0 {{ f }}\nlet mut {name} = crosscheck_typed::<{}>({function});\n",
+        generics.join(", "),
+        given.join(", ")
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn plain_function_types_are_signatures() {
+        for signature in [
+            "fn(i32, i32) -> i32",
+            "fn(&str)->Vec<&'static str>",
+            "fn(&mut [u8], [i64; 3], (f64, bool))",
+        ] {
+            validate_signature(signature).unwrap();
+        }
+    }
+
+    #[test]
+    fn a_signature_cannot_carry_code() {
+        for signature in [
+            "i32",
+            "fn(i32) -> i32; fn g() {}",
+            "fn(i32) -> i32 = |x| x; //",
+            "fn([u8; {1 + 1}])",
+            "fn(m!())",
+            "fn(i32) -> i32;",
+            "fn(i32",
+            "fn(Helper) -> i32",
+        ] {
+            assert!(validate_signature(signature).is_err(), "{signature}");
+        }
+    }
+}
