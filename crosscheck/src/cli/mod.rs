@@ -9,6 +9,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
+use crate::course::Course;
+
 /// Checks golfed code against a readable reference, and keeps the byte counts.
 #[derive(Parser)]
 #[command(name = "crosscheck", version)]
@@ -34,6 +36,15 @@ pub struct Global {
     /// Refuse to run code unless every layer of the sandbox is in force
     #[arg(long, global = true)]
     pub require_sandbox: bool,
+}
+
+impl Global {
+    /// The course to work on. What looks misplaced in it gets a note.
+    pub fn course(&self) -> Result<Course> {
+        let course = Course::find(self.course.as_deref())?;
+        course.strays().into_iter().for_each(output::note);
+        Ok(course)
+    }
 }
 
 #[derive(Subcommand)]

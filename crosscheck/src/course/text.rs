@@ -15,6 +15,8 @@ use toml::de::{DeTable, DeValue};
 pub const MAX_FILE: u64 = 64 << 20;
 const MAX_TOML: u64 = 1 << 20;
 
+pub const BOM: &[u8] = "\u{feff}".as_bytes();
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Encoding {
     Utf8,
@@ -88,6 +90,13 @@ pub fn decode(path: &Path, bytes: &[u8]) -> Result<String> {
     Err(fault(path, line, cause))
 }
 
+/// For bytes that need not be text, in which a lone CR is meant.
+pub fn without_bom_and_crlf(bytes: &[u8]) -> Vec<u8> {
+    let bytes = bytes.strip_prefix(BOM).unwrap_or(bytes);
+    let kept = (0..bytes.len()).filter(|at| !bytes[*at..].starts_with(b"\r\n"));
+    kept.map(|at| bytes[at]).collect()
+}
+
 pub fn read(path: &Path) -> Result<String> {
     decode(path, &read_bytes(path, MAX_FILE)?)
 }
@@ -121,6 +130,13 @@ pub struct Toml {
 }
 
 impl Toml {
+    /// For bytes that need not be text, in which a lone CR is meant.
+    pub fn without_bom_and_crlf(bytes: &[u8]) -> Vec<u8> {
+        let bytes = bytes.strip_prefix(BOM).unwrap_or(bytes);
+        let kept = (0..bytes.len()).filter(|at| !bytes[*at..].starts_with(b"\r\n"));
+        kept.map(|at| bytes[at]).collect()
+    }
+
     pub fn read(path: &Path) -> Result<Self> {
         let text = decode(path, &read_bytes(path, MAX_TOML)?)?;
         Ok(Self::new(path, text))
@@ -204,13 +220,16 @@ pub fn hint<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String 
 
 /// An error as `file:line: cause`.
 pub fn fault(path: &Path, line: usize, cause: impl Display) -> Error {
-    let cause = format!("{cause:#}");
-    let visible = |c: char| match c.is_control() && c != '\n' {
-        true => c.escape_default().to_string(),
-        false => c.to_string(),
+    anyhow!(visible(&format!("{}:{line}: {cause:#}", shown(path))))
+}
+
+/// Text from a file, made safe to print: control and zero-width characters are spelled out.
+pub fn visible(text: &str) -> String {
+    let show = |c: char| match c {
+        '\n' | '"' | '\'' | '\\' => c.to_string(),
+        _ => c.escape_debug().to_string(),
     };
-    let cause: String = cause.chars().map(visible).collect();
-    anyhow!("{}:{line}: {cause}", shown(path))
+    text.chars().map(show).collect()
 }
 
 /// A path for a message: from the current folder, where it is inside it.
@@ -221,7 +240,7 @@ pub fn shown(path: &Path) -> String {
     inside.unwrap_or(path).display().to_string()
 }
 
-fn line_at(text: &str, offset: usize) -> usize {
+pub fn line_at(text: &str, offset: usize) -> usize {
     1 + text.bytes().take(offset).filter(|b| *b == b'\n').count()
 }
 

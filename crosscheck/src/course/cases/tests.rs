@@ -1,0 +1,202 @@
+use std::collections::BTreeMap;
+
+use fastrand::Rng;
+use num_bigint::BigInt;
+
+use super::*;
+
+/// The cases of a text for a hole with inputs x and y, written back plainly.
+fn reread(text: &str) -> Result<Vec<String>> {
+    let cases = parse(Path::new("cases.txt"), text, &["x", "y"])?;
+    Ok(cases.iter().map(|it| line(&it.input, &it.answer)).collect())
+}
+
+#[test]
+fn each_loose_spelling_reads_as_the_plain_one() {
+    for loose in [
+        "-4,2->-1",
+        "\t-4\t2\t=>\t-1\t",
+        "−4 , +2 → –1",
+        "-4\u{a0}2 -> -1 # the corner -> 5",
+        "# a note\n\nx y -> out\n-4 2 -> -1\n\n",
+        "X,\tY => fewest moves\n-4, 2 -> -1",
+    ] {
+        assert_eq!(reread(loose).unwrap(), ["-4, 2 -> -1"], "{loose:?}");
+    }
+    for (loose, plain) in [
+        ("[1 2] [[−1][ ]] -> True", None),
+        (
+            "[1 2] [[−1] [ ]] -> True",
+            Some("[1, 2], [[-1], []] -> true"),
+        ),
+        (
+            "[1,234,5], [1, 2,3] -> 1e−2",
+            Some("[1, 234, 5], [1, 2, 3] -> 0.01"),
+        ),
+        (
+            "\"a -> # −\t\" \"\\\\\" -> \"\\\"\"",
+            Some(r#""a -> # −\t", "\\" -> "\"""#),
+        ),
+        ("-> null", Some("-> null")),
+        (
+            r#"{"$run":[[1],[2]]}->{"$float":"inf"}"#,
+            Some(r#"{"$run": [[1], [2]]} -> {"$float":"inf"}"#),
+        ),
+    ] {
+        assert_eq!(reread(loose).ok().map(|it| it.concat()).as_deref(), plain);
+    }
+}
+
+#[test]
+fn anything_else_names_its_line_and_cause() {
+    let (deep, long) = ("[".repeat(100_000), "9".repeat(100_001));
+    for (bad, cause) in [
+        ("1, 2", "expected `->`"),
+        ("1, 2 ->", "expected the answer"),
+        ("1, 2 -> 3 4 -> 5", "after one answer"),
+        ("1, 2 -> 1,000", "after one answer"),
+        ("1,000, 2 -> 3", "`000` starts with a zero"),
+        ("[1,234, 5] -> 3", "`1,234` could be one number or two"),
+        ("[1,5 2,5] -> 3", "`1,5` could be one number or two"),
+        ("[1\u{202f}234] -> 3", "could be one number or two"),
+        ("1,, 2 -> 3", "expected a value"),
+        ("1-2 -> 3", "not a number"),
+        ("--1 -> 3", "not a number"),
+        ("1e999 -> 3", "too large"),
+        ("“a” -> 3", "straight double quotes"),
+        ("\"a -> 3", "no closing quote"),
+        ("\"\\q\" -> 3", "invalid escape"),
+        ("[1, 2 -> 3", "expected `]`"),
+        ("{\"a\": 1, \"a\": 2} -> 3", "twice"),
+        ("{\"$bytes\": \"!\"} -> 3", "not valid base64"),
+        ("\u{1b}[2J -> 3", "`\\u{1b}`"),
+        ("abc -> cba", "`abc` is not a JSON value"),
+        ("y x -> out", "`y` is not a JSON value"),
+        ("x y -> true", "`x` is not a JSON value"),
+        (&deep, "nest at most 64"),
+        (&long, "more than 100000 digits"),
+    ] {
+        let error = reread(&format!("# note\n{bad}\n")).unwrap_err().to_string();
+        assert!(
+            error.starts_with("cases.txt:2: ") && error.contains(cause),
+            "{error}"
+        );
+    }
+    assert!(reread("1, 2 -> 3\nx y -> out").is_err());
+}
+
+fn any_value(rng: &mut Rng, depth: u32) -> Value {
+    let text = |rng: &mut Rng| -> String {
+        let pieces = [
+            "a", " ", "\"", "\\", "#", "->", "→", "−", ",", "\n", "\r", "\0", "]", "😀",
+        ];
+        (0..rng.usize(..6))
+            .map(|_| rng.choice(pieces).unwrap())
+            .collect()
+    };
+    match rng.u8(..if depth == 0 { 7 } else { 9 }) {
+        0 => Value::Null,
+        1 => Value::Bool(rng.bool()),
+        2 => Value::Int(rng.i64(..) >> rng.u32(..64)),
+        3 => (BigInt::from(rng.i128(..)) << rng.u32(..99)).into(),
+        4 => Value::Float(f64::from_bits(rng.u64(..))),
+        5 => Value::Text(text(rng)),
+        6 => Value::from_bytes(vec![rng.u8(..), rng.u8(..)]),
+        7 => Value::Map(BTreeMap::from([(text(rng), any_value(rng, depth - 1))])),
+        _ => Value::List(
+            (0..rng.usize(..4))
+                .map(|_| any_value(rng, depth - 1))
+                .collect(),
+        ),
+    }
+}
+
+fn any_case(rng: &mut Rng) -> (Input, Value) {
+    let input = (0..rng.usize(..4)).map(|_| any_value(rng, 3)).collect();
+    (input, any_value(rng, 3))
+}
+
+#[test]
+fn every_case_survives_being_written() {
+    let mut rng = Rng::with_seed(1);
+    for _ in 0..3000 {
+        let (input, answer) = any_case(&mut rng);
+        assert_eq!(parse_input(&show_input(&input)).unwrap(), input);
+        assert_eq!(
+            syntax::case(&line(&input, &answer)).unwrap(),
+            (input, answer)
+        );
+    }
+}
+
+#[test]
+fn a_damaged_line_is_one_case_or_an_error_and_never_lost() {
+    let mut rng = Rng::with_seed(2);
+    let noise: Vec<char> = "[]{}\",:\\-−>=→ \t0.e9xé\u{feff}".chars().collect();
+    let mut survivors = 0;
+    for _ in 0..10_000 {
+        let (input, answer) = any_case(&mut rng);
+        let mut chars: Vec<char> = format!("0 {}", line(&input, &answer)).chars().collect();
+        for _ in 0..rng.usize(1..4) {
+            let at = rng.usize(1..chars.len());
+            match rng.bool() {
+                true => drop(chars.remove(at)),
+                false => chars.insert(at, noise[rng.usize(..noise.len())]),
+            }
+        }
+        match reread(&String::from_iter(chars)) {
+            Ok(cases) => {
+                assert_eq!((cases.len(), &reread(&cases[0]).unwrap()), (1, &cases));
+                survivors += 1;
+            }
+            Err(error) => assert!(error.to_string().starts_with("cases.txt:1: ")),
+        }
+    }
+    assert!(survivors > 1000, "{survivors}");
+}
+
+#[test]
+fn regressions_cut_anywhere_still_open_and_take_new_cases() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("regressions.txt");
+    let new = [(vec![Value::Int(7)], Value::Null)];
+    for encoding in [Encoding::Utf8, Encoding::Utf16Le] {
+        let first = encoding.encode("1 -> 2\n");
+        let last = encoding.encode(r#"-1.5e3, "é😀\"", {"a": [true]} -> [null]"#);
+        for cut in 0..last.len() {
+            fs::write(&path, [&first, &last[..cut]].concat()).unwrap();
+            let (cases, notice) = read_regressions(&path, &[]).unwrap();
+            assert_eq!(cases.len(), 1);
+            assert!(notice.is_some() || cut < 2, "{cut}");
+            assert_eq!(append_new(&path, &new).unwrap(), 1);
+            let answers = read(&path, &[]).unwrap().into_iter().map(|it| it.answer);
+            assert_eq!(Vec::from_iter(answers), [Value::Int(2), Value::Null]);
+        }
+    }
+    for mistake in ["1 -> 2\n3 ->\n", "1 -> 2\nthree -> 4"] {
+        fs::write(&path, mistake).unwrap();
+        assert!(read_regressions(&path, &[]).is_err());
+    }
+}
+
+#[test]
+fn appending_keeps_the_encoding_and_adds_each_input_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("regressions.txt");
+    let case = |x, answer| (vec![Value::Int(x)], Value::Int(answer));
+    for encoding in [Encoding::Utf8, Encoding::Utf16Le, Encoding::Utf16Be] {
+        let old = "\u{feff}x -> out\r\n−1 → 2";
+        fs::write(&path, encoding.encode(old)).unwrap();
+        assert_eq!(
+            append_new(&path, &[case(-1, 9), case(3, 4), case(3, 5)]).unwrap(),
+            1
+        );
+        assert_eq!(
+            fs::read(&path).unwrap(),
+            encoding.encode(&format!("{old}\r\n3 -> 4\r\n"))
+        );
+    }
+    let deep = (0..99).fold(Value::Null, |inner, _| Value::List(vec![inner]));
+    assert!(append_new(&path, &[(vec![deep], Value::Null)]).is_err());
+    assert_eq!(read(&path, &["x"]).unwrap().len(), 2);
+}
