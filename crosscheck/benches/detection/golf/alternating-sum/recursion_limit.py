@@ -1,0 +1,1 @@
+f=lambda a:a>[]and a[0]-f(a[1:])or 0

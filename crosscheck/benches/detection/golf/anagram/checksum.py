@@ -1,0 +1,1 @@
+lambda a,b:sum(a.encode())==sum(b.encode())

@@ -1,0 +1,1 @@
+a=>Math.max(...a.map(x=>s=s+x>0?s+x:0,s=0))

@@ -1,0 +1,1 @@
+|a|{let mut c=[0u8;100];for x in a{c[x]+=1}c.into_iter().max().unwrap()}

@@ -1,0 +1,1 @@
+lambda g:[*filter(any,g)]

@@ -1,0 +1,1 @@
+lambda n:round(n**.3333)**3==n

@@ -1,0 +1,1 @@
+g=>(g.reduce((m,r)=>m&"0b"+r.join``,-1)>>>0).toString(2).split(1).length-1

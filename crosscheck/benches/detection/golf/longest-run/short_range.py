@@ -1,0 +1,1 @@
+lambda s:max(i for i in range(9)for c in s if c*i in s)

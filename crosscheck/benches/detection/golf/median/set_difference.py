@@ -1,0 +1,1 @@
+lambda*a:sum({*a}-{min(a),max(a)})

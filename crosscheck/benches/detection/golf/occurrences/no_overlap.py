@@ -1,0 +1,1 @@
+lambda s,t:s.count(t)

@@ -1,0 +1,1 @@
+lambda a,t:any(t-x in a for x in a)

@@ -1,0 +1,1 @@
+lambda a:sum(a)*2==max(a)*-~len(a)and max(a)==len(a)

@@ -1,0 +1,1 @@
+lambda n:n in(2,3,5,7)or all(pow(a,n-1,n)==1for a in(2,3,5,7))

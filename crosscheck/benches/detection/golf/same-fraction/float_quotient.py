@@ -1,0 +1,1 @@
+lambda a,b,c,d:a/b==c/d

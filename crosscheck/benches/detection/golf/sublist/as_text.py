@@ -1,0 +1,1 @@
+lambda a,b:str(b)[1:-1]in str(a)

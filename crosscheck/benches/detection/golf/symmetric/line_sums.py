@@ -1,0 +1,1 @@
+lambda g:[*map(sum,g)]==[*map(sum,zip(*g))]

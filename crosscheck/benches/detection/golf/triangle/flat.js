@@ -1,0 +1,1 @@
+(a,b,c)=>a+b+c>=2*Math.max(a,b,c)

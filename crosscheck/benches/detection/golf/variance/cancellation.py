@@ -1,0 +1,1 @@
+lambda a:sum(x*x for x in a)/len(a)-(sum(a)/len(a))**2

@@ -1,0 +1,2 @@
+def solve(a: str, b: str) -> bool:
+    return sorted(a) == sorted(b)

@@ -1,0 +1,2 @@
+def solve(a: list[int]) -> bool:
+    return a == sorted(a)

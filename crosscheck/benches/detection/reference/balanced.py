@@ -1,0 +1,4 @@
+def solve(s: str) -> bool:
+    while "()" in s:
+        s = s.replace("()", "")
+    return not s

@@ -1,0 +1,5 @@
+from collections import Counter
+
+
+def solve(a: list[int]) -> int:
+    return max(Counter(a).values())

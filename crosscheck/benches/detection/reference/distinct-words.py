@@ -1,0 +1,2 @@
+def solve(s: str) -> int:
+    return len(set(s.split()))

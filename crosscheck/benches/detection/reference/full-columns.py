@@ -1,0 +1,2 @@
+def solve(g: list[list[int]]) -> int:
+    return sum(all(column) for column in zip(*g, strict=True))

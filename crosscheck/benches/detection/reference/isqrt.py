@@ -1,0 +1,5 @@
+import math
+
+
+def solve(n: int) -> int:
+    return math.isqrt(n)

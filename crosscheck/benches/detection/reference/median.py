@@ -1,0 +1,2 @@
+def solve(a: int, b: int, c: int) -> int:
+    return sorted([a, b, c])[1]

@@ -1,0 +1,2 @@
+def solve(n: int) -> bool:
+    return n.bit_count() == 1

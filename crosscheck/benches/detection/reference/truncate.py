@@ -1,0 +1,2 @@
+def solve(x: float) -> int:
+    return int(x)
