@@ -69,7 +69,9 @@ fn main() {
     let mut rows = Vec::new();
     for golf in &golfs {
         // This also builds the golf, so that no timed run does.
-        course.check(&[golf, "--examples-only"]).gives(golf, "sampled");
+        course
+            .check(&[golf, "--examples-only"])
+            .gives(golf, "sampled");
         let row = SAMPLERS.map(|(_, flags)| -> Outcomes {
             let attempt = |seed| attempt(&course, golf, flags, seed, &args);
             (1..=args.seeds).map(attempt).collect()

@@ -1,5 +1,6 @@
 //! Draws inputs, leaning toward the ones that refute short code.
 
+mod family;
 mod list;
 mod number;
 mod sequence;

@@ -5,8 +5,7 @@
 
 use fastrand::Rng;
 
-/// Where fixed-width integers and the exact integers of floats end, as powers of two.
-const TYPE_BITS: [u32; 10] = [7, 8, 15, 16, 24, 31, 32, 52, 53, 63];
+use super::family::Family;
 
 /// A leaning shared by the numbers of one input or list, since a fault often needs all of them to
 /// be small, or all large, at once.
@@ -18,6 +17,10 @@ pub enum Mood {
     Bounds,
     High,
     Low,
+    /// All of one family, such as neighbouring Fibonacci numbers or a pair of squares.
+    Alike(Family),
+    /// A few steps apart. The step is two to this power, which wraps to fit the range.
+    Spaced(u8),
 }
 
 impl Mood {
@@ -28,6 +31,9 @@ impl Mood {
             6 => Self::Bounds,
             7 => Self::High,
             8 => Self::Low,
+            9..12 => Self::Alike(Family::pick(rng)),
+            12 => Self::Spaced(0),
+            13 => Self::Spaced(rng.u8(..)),
             _ => Self::Mixed,
         }
     }
@@ -69,6 +75,9 @@ pub fn int(rng: &mut Rng, lo: i64, hi: i64, mood: Mood, earlier: &[i64]) -> i64 
         Mood::Bounds => 6 + rng.u8(..2),
         Mood::Low => 6,
         Mood::High => 7,
+        Mood::Alike(_) => 14,
+        Mood::Spaced(_) if earlier.is_empty() => rng.u8(..26),
+        Mood::Spaced(_) => 26,
     };
     let wish = match roll {
         0..3 => return rng.i64(lo..=hi),
@@ -88,7 +97,7 @@ pub fn int(rng: &mut Rng, lo: i64, hi: i64, mood: Mood, earlier: &[i64]) -> i64 
             };
             let size = match roll {
                 11..14 => magnitude_between(rng, min, max),
-                _ => special(rng, min, max).wrapping_add_signed(nudge(rng)),
+                _ => special(rng, min, max, mood, earlier),
             };
             if negative {
                 (size as i64).wrapping_neg()
@@ -96,7 +105,13 @@ pub fn int(rng: &mut Rng, lo: i64, hi: i64, mood: Mood, earlier: &[i64]) -> i64 
                 size as i64
             }
         }
-        _ => related(rng, lo, hi, earlier),
+        _ => match mood {
+            Mood::Spaced(power) => {
+                let steps = rng.i64(-3..=3) << (u32::from(power) % ((span | 1).ilog2() + 1));
+                pick(rng, earlier).wrapping_add(steps)
+            }
+            _ => related(rng, lo, hi, earlier),
+        },
     };
     if (lo..=hi).contains(&wish) {
         wish
@@ -106,67 +121,23 @@ pub fn int(rng: &mut Rng, lo: i64, hi: i64, mood: Mood, earlier: &[i64]) -> i64 
 }
 
 /// A number with some structure, in or near the range, whose end is at most 2^63.
-fn special(rng: &mut Rng, min: u64, max: u64) -> u64 {
-    let near = match rng.u8(..4) {
-        0 => rng.u64(min..=max),
+fn special(rng: &mut Rng, min: u64, max: u64, mood: Mood, earlier: &[i64]) -> u64 {
+    let near = match (mood, earlier.last()) {
+        // Within a factor of two, which gives the neighbours in a family that grows fast.
+        (Mood::Alike(_), Some(last)) if rng.bool() => {
+            let size = last.unsigned_abs();
+            rng.u64(size / 2..=size.saturating_mul(2)).clamp(min, max)
+        }
+        _ if rng.u8(..4) == 0 => rng.u64(min..=max),
         _ => magnitude_between(rng, min, max),
-    }
-    .max(1);
-    let root = |number: u64| (number as f64).sqrt() as u64;
-    let power_below = |base: u64| base.pow(near.ilog(base));
-    match rng.u8(..24) {
-        0..3 => 1 << near.ilog2(),
-        3..5 => {
-            let reachable = TYPE_BITS.partition_point(|bits| (1 << bits) - 1 <= max);
-            1 << pick(rng, &TYPE_BITS[..reachable.max(1)])
-        }
-        // Where a square, a sum or a small multiple passes a type's limit.
-        5 => match 1u64 << pick(rng, &TYPE_BITS) {
-            limit if rng.bool() => root(limit << rng.u32(..2).min(limit.leading_zeros())),
-            limit => limit / rng.u64(2..=10),
-        },
-        6..8 => power_below(10),
-        8..10 => near - near % 10u64.pow(rng.u32(..=near.ilog10())),
-        10 => {
-            near >> rng.u32(..=near.ilog2()) << rng.u32(..=near.ilog2()).min(near.leading_zeros())
-        }
-        11 => {
-            near - near
-                % pick(
-                    rng,
-                    &[12, 24, 26, 60, 100, 256, 360, 400, 1000, 1024, 3600, 86_400],
-                )
-        }
-        12..15 => root(near).pow(2),
-        15 => root(near) * (root(near) + 1),
-        16 => {
-            let side = u128::from((near as f64 * 2.0).sqrt() as u64);
-            (side * (side + 1) / 2) as u64
-        }
-        17 => ((near as f64).cbrt() as u64).pow(3),
-        18 => power_below(rng.u64(3..=16)),
-        19 => last_term(near, |before, last, _| before.checked_add(last)),
-        20 => last_term(near, |_, last, index| last.checked_mul(index)),
-        21 => last_term(near, |_, last, _| {
-            last.checked_mul(pick(rng, &[2, 2, 2, 3, 3, 5, 7, 11, 13]))
-        }),
-        22 => power_below(10) / 9 * 10 * (near / power_below(10)) + near / power_below(10),
+    };
+    match mood {
+        Mood::Alike(family) => family.member(rng, near, max),
         _ => {
-            let digits = near.ilog10() + 1;
-            let head = near / 10u64.pow(digits / 2);
-            let mirrored = (0..digits / 2).map(|at| head / 10u64.pow(at + digits % 2) % 10);
-            mirrored.fold(head, |number, digit| number * 10 + digit)
+            let member = Family::pick(rng).member(rng, near, max);
+            member.wrapping_add_signed(nudge(rng))
         }
     }
-}
-
-/// The last term up to `max` of a growing sequence that starts 1, 1.
-fn last_term(max: u64, mut next: impl FnMut(u64, u64, u64) -> Option<u64>) -> u64 {
-    let (mut before, mut last, mut index) = (1, 1, 2);
-    while let Some(term) = next(before, last, index).filter(|term| *term <= max) {
-        (before, last, index) = (last, term, index + 1);
-    }
-    last
 }
 
 fn related(rng: &mut Rng, lo: i64, hi: i64, earlier: &[i64]) -> i64 {
@@ -235,7 +206,9 @@ pub fn float(rng: &mut Rng, lo: f64, hi: f64, mood: Mood, earlier: &[f64]) -> f6
     let largest = lo.abs().max(hi.abs());
     let roll = match mood {
         Mood::Uniform => 0,
-        Mood::Mixed => rng.u8(..if earlier.is_empty() { 20 } else { 25 }),
+        Mood::Mixed | Mood::Alike(_) | Mood::Spaced(_) => {
+            rng.u8(..if earlier.is_empty() { 20 } else { 25 })
+        }
         _ => rng.u8(3..13),
     };
     let wish = match roll {

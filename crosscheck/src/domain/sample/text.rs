@@ -10,6 +10,11 @@ const ENDLESS_EXTRA: usize = 1_000;
 
 const BRACKETS: [(char, char); 4] = [('(', ')'), ('[', ']'), ('{', '}'), ('<', '>')];
 
+/// Text that some language reads as more than text: a built-in name, a literal or an escape.
+const LOADED_WORDS: &str = r"constructor __proto__ toString valueOf length null nil None undefined
+    true false True False NaN nan inf Infinity 0 00 010 08 -0 +1 1. .5 1e5 0x1f 0b1 1_0
+    %s %d %% {} {0} ${x} $& $1 $$ \1 \n \\ .* [a] -n -e --";
+
 impl Sampler<'_> {
     pub(super) fn text(&mut self, texts: &Texts) -> String {
         let max = if texts.endless {
@@ -21,7 +26,7 @@ impl Sampler<'_> {
         let len = (len..=max)
             .find(|len| texts.pattern.has_length(*len))
             .unwrap_or(texts.min);
-        let wish = match self.rng.u8(..8) {
+        let mut wish = match self.rng.u8(..8) {
             _ if self.uniform || len == 0 => None,
             0..2 => None,
             2 => self.notation(texts, len),
@@ -29,6 +34,16 @@ impl Sampler<'_> {
                 sampler.char(texts, earlier)
             }),
         };
+        if self.one_in(16)
+            && let Some(word) = self.loaded_word(texts)
+        {
+            // Alone, or somewhere in the rest.
+            let mut rest = wish.filter(|_| self.rng.bool()).unwrap_or_default();
+            rest.truncate(max.saturating_sub(word.len()));
+            let at = self.position(rest.len() + 1);
+            rest.splice(at..at, word.chars());
+            wish = Some(rest);
+        }
         self.spell(
             texts,
             wish.as_ref().map_or(len, Vec::len),
@@ -64,15 +79,15 @@ impl Sampler<'_> {
         })
     }
 
+    fn loaded_word(&mut self, texts: &Texts) -> Option<&'static str> {
+        let words = LOADED_WORDS.split_whitespace();
+        let fits = |word: &&str| word.chars().all(|char| has_char(texts, char));
+        self.rng.choice(words.filter(fits).collect::<Vec<_>>())
+    }
+
     /// Text that means something in this alphabet: balanced brackets, a notable number, or words.
     fn notation(&mut self, texts: &Texts, len: usize) -> Option<Vec<char>> {
-        let has = |char| {
-            texts
-                .pattern
-                .alphabet()
-                .iter()
-                .any(|&(lo, hi)| (lo..=hi).contains(&char))
-        };
+        let has = |char| has_char(texts, char);
         let pairs: Vec<_> = BRACKETS
             .into_iter()
             .filter(|&(open, close)| has(open) && has(close))
@@ -166,6 +181,11 @@ impl Sampler<'_> {
         }
         edges[0].nth(offset)
     }
+}
+
+fn has_char(texts: &Texts, char: char) -> bool {
+    let mut alphabet = texts.pattern.alphabet().iter();
+    alphabet.any(|&(lo, hi)| (lo..=hi).contains(&char))
 }
 
 fn other_case(char: char) -> char {

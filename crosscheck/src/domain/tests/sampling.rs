@@ -76,6 +76,42 @@ fn integers_reach_special_numbers_and_relations() {
 }
 
 #[test]
+fn integers_reach_one_family_or_one_spacing_together() {
+    fn is_large_fibonacci(int: i64) -> bool {
+        let fives = 5 * int * int;
+        int > 1000 && (is_square(fives + 4) || is_square(fives - 4))
+    }
+    assert_reaches(
+        "a=1..=1e9 & b=1..=1e9 & c=1..=1e9",
+        ints,
+        &[
+            ("neighbouring Fibonacci numbers", |v| {
+                [v[0], v[1], v[0] - v[1]]
+                    .into_iter()
+                    .all(is_large_fibonacci)
+            }),
+            ("three large squares", |v| {
+                v[0] < v[1] && v[1] < v[2] && v[0] > 1 << 20 && v.iter().all(|x| is_square(*x))
+            }),
+            ("large, different and close", |v| {
+                let close = |a: usize, b: usize| (1..=6).contains(&v[a].abs_diff(v[b]));
+                (1 << 25..999_000_000).contains(&v[0]) && close(0, 1) && close(1, 2) && close(0, 2)
+            }),
+            ("equal in their low bits", |v| {
+                v[0] % 1024 > 9
+                    && v[0] < v[1]
+                    && v[1] < v[2]
+                    && v.iter().all(|x| (x - v[0]) % 1024 == 0)
+            }),
+            ("a large Carmichael number", |v| {
+                v.iter()
+                    .any(|x| [294_409, 56_052_361, 118_901_521, 172_947_529].contains(x))
+            }),
+        ],
+    );
+}
+
+#[test]
 fn floats_reach_ties_and_extremes() {
     let read = |values: &[Value]| match values {
         [Value::Float(float)] => *float,
@@ -158,6 +194,7 @@ fn texts_reach_structure() {
             ("a suffix", |v| {
                 v[1].len() > 5 && v[0] != v[1] && v[0].ends_with(&v[1])
             }),
+            ("a literal of some language", |v| v[0] == b"NaN"),
             ("nested brackets", |v| {
                 v[0].windows(4).any(|part| part == b"([])")
             }),
