@@ -11,6 +11,9 @@ mod domain;
 
 mod course;
 
+#[allow(unused_imports)]
+mod history;
+
 mod judge;
 
 mod profile;
@@ -21,6 +24,8 @@ mod report;
 
 #[allow(unused_imports)]
 mod sandbox;
+
+mod scoreboard;
 
 mod store;
 

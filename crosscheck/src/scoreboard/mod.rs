@@ -1,0 +1,6 @@
+//! Says who leads, and shows it.
+
+pub mod chart;
+pub mod prose;
+pub mod ranking;
+pub mod site;

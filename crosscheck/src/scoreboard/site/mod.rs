@@ -1,0 +1,3 @@
+//! The scoreboard as a static site.
+
+pub const STYLE: &str = include_str!("style.css");
