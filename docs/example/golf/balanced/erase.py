@@ -1,0 +1,1 @@
+lambda s:''==eval('s'+".replace('()','')"*6)

@@ -1,0 +1,1 @@
+f=n=>n?f(n-1)*BigInt(4*n-2)/BigInt(n+1):1n

@@ -1,0 +1,1 @@
+f=lambda n:0**n or f(n-1)*(4*n-2)//-~n

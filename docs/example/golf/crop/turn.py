@@ -1,0 +1,1 @@
+f=lambda g,n=40:n and f([*zip(*g[any(g[0])^1:][::-1])],n-1)or g

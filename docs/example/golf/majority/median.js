@@ -1,0 +1,1 @@
+a=>a.sort()[a.length>>1]

@@ -1,0 +1,1 @@
+lambda a:sorted(a)[len(a)//2]

@@ -1,0 +1,1 @@
+f=lambda n,m=10**9:m%n and f(n,m*10+10**9)or m

@@ -1,0 +1,1 @@
+lambda n:next(m for k in range(1,2**n)if(m:=int(f'{k:b}'))%n<1)

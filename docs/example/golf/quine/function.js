@@ -1,0 +1,1 @@
+f=_=>process.stdout.write(`f=${f};f()`);f()

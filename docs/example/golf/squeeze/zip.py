@@ -1,0 +1,1 @@
+lambda s:''.join(a*(a!=b)for a,b in zip(s,'.'+s))
