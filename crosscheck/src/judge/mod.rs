@@ -194,7 +194,13 @@ impl Judge {
                         .is_some_and(|text| texts(&text, actual))
             }
             (Answer::Printed(expected), Answer::Returned(actual)) => {
-                self.read_like(actual, expected)
+                // A platform's rule for output does not bind a function's result.
+                let by_value = Self {
+                    output_is_text: self.equality.trim == Trim::Nothing,
+                    ..self.clone()
+                };
+                by_value
+                    .read_like(actual, expected)
                     .is_some_and(|expected| values(&expected, actual))
                     || self
                         .as_text(actual, expected)
@@ -211,7 +217,7 @@ impl Judge {
 
     fn reader(&self) -> Reader<'_> {
         Reader {
-            plain_integers: self.output.is_none(),
+            strict: self.output.is_none(),
             separator: self.equality.unordered.as_deref().unwrap_or("\n"),
         }
     }

@@ -65,8 +65,8 @@ fn common_type(values: &[&Value]) -> Option<OutputType> {
 /// Reads printed output as a value.
 #[derive(Clone, Copy)]
 pub struct Reader<'a> {
-    /// Integers must be written as they would be printed: no `3.0`, `03` or `+3`.
-    pub plain_integers: bool,
+    /// The type is a guess, so `3.0` and `03` are no integers, and a grid is no flat list.
+    pub strict: bool,
     /// Stands between a list's items where a line break would.
     pub separator: &'a str,
 }
@@ -89,8 +89,9 @@ impl Reader<'_> {
 
     fn scalar(self, kind: &OutputType, word: &str) -> Option<Value> {
         match kind {
-            OutputType::Int => number::read_integer(word)
-                .filter(|int| !self.plain_integers || int.to_string() == word),
+            OutputType::Int => {
+                number::read_integer(word).filter(|int| !self.strict || int.to_string() == word)
+            }
             OutputType::Float => number::read_number(word),
             OutputType::Bool => read_bool(word).map(Value::Bool),
             OutputType::Text => Some(word.into()),
@@ -103,6 +104,8 @@ impl Reader<'_> {
             return Some(Value::List(Vec::new()));
         }
         let pieces = text.split(self.separator);
+        let has_words = |line: &str| line.split_ascii_whitespace().nth(1).is_some();
+        let is_grid = || text.contains('\n') && text.lines().any(has_words);
         let items: Option<Vec<Value>> = match item {
             OutputType::Text => pieces.map(|line| Some(line.into())).collect(),
             OutputType::List(cell) => {
@@ -114,6 +117,7 @@ impl Reader<'_> {
                 };
                 pieces.map(row).collect()
             }
+            _ if self.strict && is_grid() => None,
             _ => pieces
                 .flat_map(str::split_ascii_whitespace)
                 .map(|word| self.scalar(item, word))

@@ -270,3 +270,71 @@ fn dimensions(grid: &[&[Value]], rows: &Range<usize>, columns: &Range<usize>) ->
     }
     text
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rendered(expected: &str, actual: &str) -> String {
+        let [expected, actual] = [expected, actual].map(|it| serde_json::from_str(it).unwrap());
+        console::strip_ansi_codes(&render(&expected, &actual)).into_owned()
+    }
+
+    #[test]
+    fn nothing_is_invisible_or_a_terminal_command() {
+        let text = b"a\0\r\x1b[2J\xff\\\xe2\x80\x8b\xe2\x80\xae\xc2\xa0\xc2\x9b\xc3\xa9";
+        assert_eq!(
+            show(&Value::from_bytes(text.to_vec())),
+            r#""a\0\r\x1b[2J\xff\\\u{200b}\u{202e}\u{a0}\u{9b}é""#
+        );
+        assert_eq!(printable("a\x07\n\"b\""), "a\\x07\n\"b\"");
+    }
+
+    #[test]
+    fn a_nul_in_the_output_is_pointed_at() {
+        insta::assert_snapshot!(rendered(r#""a""#, r#""a\u0000""#), @r#"
+        expected  "a"
+        actual    "a\0"
+                    ^
+        "#);
+    }
+
+    #[test]
+    fn a_difference_far_into_a_value_is_in_view() {
+        let [expected, actual] = ["a", "b"].map(|it| format!("\"{}{it}{0}\"", "x".repeat(5000)));
+        let shown = rendered(&expected, &actual);
+        let lines: Vec<Vec<char>> = shown.lines().map(|line| line.chars().collect()).collect();
+        let column = lines[2].len() - 1;
+        assert_eq!([0, 1, 2].map(|line| lines[line][column]), ['a', 'b', '^']);
+        assert!(shown.len() < 400, "{shown}");
+        assert!(show(&expected.as_str().into()).ends_with("x… (10,003 bytes)"));
+    }
+
+    #[test]
+    fn text_is_compared_by_line_and_trailing_space_is_blamed_last() {
+        insta::assert_snapshot!(rendered(r#""a\nbc\n""#, r#""a \nbd""#), @r#"
+        expected  2 lines
+          1  "a\n"
+          2  "bc\n"
+        actual    2 lines
+          1  "a \n"
+          2  "bd"
+               ^
+        "#);
+        assert!(rendered(r#""a\nb\nc""#, r#""a\nb\n""#).contains("3  (end)"));
+    }
+
+    #[test]
+    fn grids_are_drawn_as_grids() {
+        insta::assert_snapshot!(rendered("[[1, 2], [3, 4]]", "[[1, 2], [3, 5], [0]]"), @r"
+        expected  2 rows of 2
+          1  2
+          3  4*
+        actual    3 rows of up to 2
+          1  2
+          3  5*
+          0*
+        * differs, first at row 1, column 1 (from 0)
+        ");
+    }
+}
