@@ -5,6 +5,8 @@
 #![deny(unsafe_code)]
 #![allow(dead_code)]
 
+mod ato;
+
 mod cli;
 
 mod domain;
@@ -13,6 +15,8 @@ mod course;
 
 #[allow(unused_imports)]
 mod history;
+
+mod import;
 
 mod judge;
 

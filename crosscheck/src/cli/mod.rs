@@ -1,5 +1,6 @@
 //! The command line: parse, run one command, turn its outcome into an exit status.
 
+mod import;
 mod output;
 
 use std::num::NonZeroUsize;
@@ -49,6 +50,8 @@ impl Global {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Bring in test folders, ARC tasks, a code.golf export or an Attempt This Online link
+    Import(import::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -77,6 +80,7 @@ pub fn main() -> ExitCode {
 fn run(Cli { global, command }: Cli) -> Result<Status> {
     let _ = &global;
     match command {
+        Command::Import(args) => import::run(&global, args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "crosscheck", &mut script);

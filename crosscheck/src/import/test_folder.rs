@@ -1,0 +1,58 @@
+//! A judge's test folder: `NAME.in` beside `NAME.out` or `NAME.ans`.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Plan, with_extension};
+use crate::course::text::{self, Encoding};
+use crate::judge::{Judge, JudgeSpec, OutputType};
+use crate::value::{Answer, Value};
+
+pub fn add(plan: &mut Plan, files: &[PathBuf], hole: &str) -> Result<()> {
+    let judge = Judge::new(Some(OutputType::Text), &JudgeSpec::default(), None)?;
+    // Where both exist, the .out is usually what some solution printed.
+    let answers = [with_extension(files, "out"), with_extension(files, "ans")].concat();
+    let answers: HashMap<PathBuf, &Path> = answers
+        .iter()
+        .map(|it| (it.with_extension(""), *it))
+        .collect();
+    let shown = |file: &Path| text::visible(&text::shown(file));
+    let mut earlier: HashMap<Value, (&Path, Answer)> = HashMap::new();
+    let mut examples = Vec::new();
+    let mut room = text::MAX_FILE;
+    for file in with_extension(files, "in") {
+        let answer = answers.get(&file.with_extension(""));
+        let answer =
+            answer.with_context(|| format!("{} has no .out or .ans beside it", shown(file)))?;
+        let (input, answer) = (read(file, &mut room)?, read(answer, &mut room)?);
+        let printed = Answer::Returned(answer.clone());
+        if let Some((first, expected)) = earlier.get(&input) {
+            ensure!(
+                judge.accepts(expected, &printed, ""),
+                "{} and {} are the same input with different answers",
+                shown(first),
+                shown(file)
+            );
+            continue;
+        }
+        earlier.insert(input.clone(), (file, printed));
+        examples.push((vec![input], answer));
+    }
+    plan.hole_with_examples(hole, "call = \"stdin\"\noutput = \"text\"\n", &examples)
+}
+
+/// A BOM, UTF-16 and CRLF are how the file was saved, and no part of the test.
+fn read(file: &Path, room: &mut u64) -> Result<Value> {
+    let bytes = text::read_bytes(file, text::MAX_FILE)?;
+    *room = room.checked_sub(bytes.len() as u64).with_context(|| {
+        format!(
+            "the tests come to more than {} MiB, which a case file cannot hold",
+            text::MAX_FILE >> 20
+        )
+    })?;
+    let wide = (Encoding::of(&bytes) != Encoding::Utf8).then(|| text::decode(file, &bytes).ok());
+    let plain = || Value::from_bytes(text::without_bom_and_crlf(&bytes));
+    Ok(wide.flatten().map_or_else(plain, Value::Text))
+}
