@@ -22,6 +22,28 @@ pub struct Glue {
     pub source: Vec<u8>,
 }
 
+/// What goes around a function's source in a program of one file.
+pub struct Binding {
+    pub before: String,
+    pub after: String,
+    /// The types of its parameters.
+    pub inputs: Vec<String>,
+}
+
+/// How a source gives its function.
+enum Outline {
+    Item {
+        name: String,
+        types: Types,
+        /// Its parameters' types as it spells them.
+        declared: Vec<String>,
+    },
+    Expression {
+        attempts: Vec<Types>,
+        has_statements: bool,
+    },
+}
+
 struct Types {
     inputs: Vec<String>,
     result: String,
@@ -38,10 +60,7 @@ pub fn takes_integers(calling: &Calling) -> bool {
     !calling.inputs.is_empty() && calling.inputs.iter().all(integer)
 }
 
-/// The ways to build `source`, which will be saved as `file`, in the order to try them.
-pub fn glue(source: &[u8], file: &str, calling: &Calling) -> Result<Vec<Glue>> {
-    let text = String::from_utf8_lossy(source);
-    let text = text.trim_start_matches('\u{feff}');
+fn outline(text: &str, calling: &Calling) -> Result<Outline> {
     let signature = calling.signature.as_deref().map(parse_signature);
     let signature = signature.transpose()?;
     let arity = calling.inputs.len();
@@ -68,32 +87,52 @@ pub fn glue(source: &[u8], file: &str, calling: &Calling) -> Result<Vec<Glue>> {
     let closure = statements.last().copied().and_then(tail_closure);
 
     if closure.is_none() && (!defined.is_empty() || text.contains("fn main")) {
-        let name = choose_name(&defined, calling)?;
-        let types = signature.unwrap_or_else(|| inferred(arity, calling));
-        let entry = entry(name, &types, calling);
-        return Ok(vec![Glue {
-            main: format!(
-                "{}#[path = {file:?}] mod solution;\nfn main() {{ solution::crosscheck_main() }}\n",
-                modules(calling)
-            ),
-            source: [
-                source,
-                b"\npub fn crosscheck_main() {",
-                entry.as_bytes(),
-                b"}\n",
-            ]
-            .concat(),
-        }]);
+        let name = choose_name(&defined, calling)?.to_owned();
+        let is_chosen = |item: &&Node<'_>| {
+            let own = item.child_by_field_name("name");
+            own.is_some_and(|own| block[own.byte_range()] == name)
+        };
+        let item = statements.iter().find(is_chosen).copied();
+        return Ok(Outline::Item {
+            declared: closure_types(item, &block, calling).swap_remove(0).inputs,
+            types: signature.unwrap_or_else(|| inferred(arity, calling)),
+            name,
+        });
     }
+    Ok(Outline::Expression {
+        attempts: match signature {
+            Some(types) => vec![types],
+            None => closure_types(closure, &block, calling),
+        },
+        has_statements: statements.len() > 1 && !tree.root_node().has_error(),
+    })
+}
 
-    let attempts = match signature {
-        Some(types) => vec![types],
-        None => closure_types(closure, &block, calling),
+/// The ways to build `source`, which will be saved as `file`, in the order to try them.
+pub fn glue(source: &[u8], file: &str, calling: &Calling) -> Result<Vec<Glue>> {
+    let text = String::from_utf8_lossy(source);
+    let text = text.trim_start_matches('\u{feff}');
+    let (attempts, has_statements) = match outline(text, calling)? {
+        Outline::Expression {
+            attempts,
+            has_statements,
+        } => (attempts, has_statements),
+        Outline::Item { name, types, .. } => {
+            let entry = entry(&name, &types, calling);
+            let ending = format!("\npub fn crosscheck_main() {{{entry}}}\n");
+            return Ok(vec![Glue {
+                main: format!(
+                    "{}#[path = {file:?}] mod solution;\nfn main() {{ solution::crosscheck_main() }}\n",
+                    modules(calling)
+                ),
+                source: [source, ending.as_bytes()].concat(),
+            }]);
+        }
     };
     // `include!` takes one expression, and a `use` or a helper before the closure needs a block.
-    let source = match statements.len() {
-        2.. if !tree.root_node().has_error() => [b"{", text.as_bytes(), b"\n}"].concat(),
-        _ => source.to_vec(),
+    let source = match has_statements {
+        true => [b"{", text.as_bytes(), b"\n}"].concat(),
+        false => source.to_vec(),
     };
     let glue = |types: &Types| {
         let entry = entry(&format!("include!({file:?})"), types, calling);
@@ -103,6 +142,41 @@ pub fn glue(source: &[u8], file: &str, calling: &Calling) -> Result<Vec<Glue>> {
         }
     };
     Ok(attempts.iter().map(glue).collect())
+}
+
+/// The ways to open a `main` that has `source`'s function in the variable `name`, all in one file.
+pub fn bindings(source: &[u8], name: &str, calling: &Calling) -> Result<Vec<Binding>> {
+    let attempts = match outline(&String::from_utf8_lossy(source), calling)? {
+        Outline::Expression { attempts, .. } => attempts,
+        Outline::Item {
+            name: item,
+            types,
+            declared,
+        } => {
+            return Ok(vec![Binding {
+                before: String::new(),
+                after: format!("fn main() {{\nlet {name} = {item};"),
+                inputs: if calling.signature.is_some() {
+                    types.inputs
+                } else {
+                    declared
+                },
+            }]);
+        }
+    };
+    let binding = |types: Types| {
+        let code = match types.inputs.is_empty() && calling.adapter.is_some() {
+            true => format!("let mut {name} = {{\0}};"),
+            false => typed(name, "{\0}", &types, calling.curried),
+        };
+        let (before, after) = code.split_once('\0').expect("it was just put there");
+        Binding {
+            before: format!("fn main() {{\n{before}"),
+            after: after.trim_end().to_owned(),
+            inputs: types.inputs,
+        }
+    };
+    Ok(attempts.into_iter().map(binding).collect())
 }
 
 fn parse(text: &str) -> Tree {
@@ -199,7 +273,9 @@ fn closure_types(closure: Option<Node<'_>>, text: &str, calling: &Calling) -> Ve
         let all = list
             .iter()
             .flat_map(|list| list.children(&mut cursor).collect::<Vec<_>>());
-        parameters.extend(all.filter(|node| !node.is_extra() && !matches!(node.kind(), "|" | ",")));
+        parameters.extend(
+            all.filter(|node| !node.is_extra() && !matches!(node.kind(), "|" | "," | "(" | ")")),
+        );
         annotates_result = closure.child_by_field_name("return_type").is_some();
         let body = closure.child_by_field_name("body");
         next = body.filter(|_| calling.curried).and_then(tail_closure);
