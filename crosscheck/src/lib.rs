@@ -7,6 +7,10 @@
 
 mod ato;
 
+mod cache;
+
+mod check;
+
 mod cli;
 
 mod domain;
@@ -34,5 +38,7 @@ mod scoreboard;
 mod store;
 
 mod value;
+
+mod worker;
 
 pub use cli::main;

@@ -1,7 +1,15 @@
 //! The command line: parse, run one command, turn its outcome into an exit status.
 
+mod budget;
+mod check;
+mod doctor;
 mod import;
+mod merge;
 mod output;
+mod pair;
+mod progress;
+mod run;
+mod snapshot;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -10,7 +18,9 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
+use crate::check::Checker;
 use crate::course::Course;
+use crate::language::Languages;
 
 /// Checks golfed code against a readable reference, and keeps the byte counts.
 #[derive(Parser)]
@@ -46,10 +56,54 @@ impl Global {
         course.strays().into_iter().for_each(output::note);
         Ok(course)
     }
+
+    pub fn jobs(&self) -> usize {
+        let cores = || std::thread::available_parallelism().ok();
+        self.jobs.or_else(cores).map_or(1, NonZeroUsize::get)
+    }
+
+    pub fn checker(&self, course: &Course) -> Result<Checker> {
+        let cache = course.root.join(".crosscheck");
+        self.checker_with(course.languages.clone(), cache, vec![course.root.clone()])
+    }
+
+    fn checker_with(
+        &self,
+        languages: Languages,
+        cache: PathBuf,
+        hidden: Vec<PathBuf>,
+    ) -> Result<Checker> {
+        self.require_sandbox()?;
+        crate::sandbox::shortfall()
+            .into_iter()
+            .for_each(output::note);
+        Ok(Checker::new(languages, cache, hidden, self.jobs()))
+    }
+
+    fn require_sandbox(&self) -> Result<()> {
+        match crate::sandbox::shortfall() {
+            Some(shortfall) if self.require_sandbox => {
+                anyhow::bail!("--require-sandbox: {shortfall}")
+            }
+            _ => Ok(()),
+        }
+    }
 }
 
 #[derive(Subcommand)]
 enum Command {
+    /// Check a course's solutions against their references
+    Check(check::Args),
+    /// Check one golf against one reference, with no course
+    Pair(pair::Args),
+    /// Try one input beside the reference
+    Run(run::Args),
+    /// Record the reference's answers, so that a change in them stops the check
+    Snapshot(snapshot::Args),
+    /// Join the JSON reports of shards
+    Merge(merge::Args),
+    /// List the runtimes and the sandbox's layers on this machine
+    Doctor,
     /// Bring in test folders, ARC tasks, a code.golf export or an Attempt This Online link
     Import(import::Args),
     /// Print a completion script for a shell
@@ -78,8 +132,13 @@ pub fn main() -> ExitCode {
 }
 
 fn run(Cli { global, command }: Cli) -> Result<Status> {
-    let _ = &global;
     match command {
+        Command::Check(args) => check::run(&global, args),
+        Command::Pair(args) => pair::run(&global, args),
+        Command::Run(args) => run::run(&global, args),
+        Command::Snapshot(args) => snapshot::run(&global, args),
+        Command::Merge(args) => merge::run(&global, args),
+        Command::Doctor => doctor::run(&global),
         Command::Import(args) => import::run(&global, args),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -28,7 +28,7 @@ mod tests;
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
-pub use order::simplicity;
+pub use order::{simplicity, weight};
 pub use shape::Shape;
 pub use shrink::shrink_freely;
 pub use spec::{InputSpec, RegionSpec, SpecError};

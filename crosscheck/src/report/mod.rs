@@ -1,6 +1,8 @@
 //! What a check found. One record feeds the terminal, JSON, Markdown and HTML.
 
 pub mod diff;
+pub mod shards;
+pub mod terminal;
 
 use serde::{Deserialize, Serialize};
 

@@ -41,6 +41,22 @@ impl Default for Limits {
     }
 }
 
+impl Limits {
+    /// For code that a hole's tight limits are not meant for: compilers and the hole's own.
+    pub fn at_least_default(self) -> Self {
+        let default = Self::default();
+        Self {
+            time: self.time.max(default.time),
+            build_time: self.build_time.max(default.build_time),
+            memory: self.memory.max(default.memory),
+            output: self.output.max(default.output),
+            processes: self.processes.max(default.processes),
+            scratch: self.scratch.max(default.scratch),
+            source: self.source.max(default.source),
+        }
+    }
+}
+
 /// A number of bytes in the largest unit that states it exactly.
 pub fn show_size(bytes: u64) -> String {
     [(GIB, "GiB"), (MIB, "MiB"), (KIB, "KiB")]

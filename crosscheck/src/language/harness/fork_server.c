@@ -48,6 +48,7 @@ int __libc_start_main(void *main, int argc, char **argv, void *init, void *fini,
     start_main *start = (start_main *)dlsym(RTLD_NEXT, "__libc_start_main");
     char *text = mmap(NULL, ROOM, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (!start || text == MAP_FAILED) _exit(1);
+    unsetenv("LD_LIBRARY_PATH");
     unsetenv("LD_PRELOAD");
     unsetenv("LD_BIND_NOW");
 

@@ -222,9 +222,9 @@ def answer(function: Function, cases: Iterable[Any], step: bool, replies: Replie
 
 
 def main() -> None:
-    path, names, flags, adapter, *folders = sys.argv[1:]
+    path, names, flags, adapter = sys.argv[1:]
     sys.argv = [path]
-    sys.path[:1] = folders
+    sys.path[0] = os.path.dirname(path)
     # The function gets the depth that it would have if the top level called it.
     sys.setrecursionlimit(sys.getrecursionlimit() + 2)
     replies = Replies()

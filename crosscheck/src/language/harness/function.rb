@@ -165,8 +165,7 @@ module CrosscheckHarness
     end
 
     def main
-      path, names, flags, adapter, *folders = ARGV.slice!(0..)
-      $LOAD_PATH.unshift(*folders)
+      path, names, flags, adapter = ARGV.slice!(0..)
       requests = IO.new(3, "rb")
       replies = Replies.new
       begin

@@ -1,0 +1,240 @@
+//! Step 1: the hole is held to its own examples and snapshot before it may judge anyone.
+
+use std::sync::atomic::Ordering;
+
+use anyhow::{Result, bail, ensure};
+
+use super::lane::Known;
+use super::runner::NO_LIMIT;
+use super::staff::{Staff, named};
+use super::{Options, Session};
+use crate::course::Case;
+use crate::report::diff::show;
+use crate::report::{Oracle, counted};
+use crate::value::{Answer, Input, Value, cases_of, show_input};
+use crate::worker::Until;
+
+const SNAPSHOT_SIZE: usize = 100;
+const DIFFERENCES_SHOWN: usize = 10;
+
+impl Session<'_> {
+    /// Fails when the hole's own code contradicts its examples or its snapshot.
+    pub fn verify(&self) -> Result<()> {
+        self.verify_with(&mut self.staff(), &Options::default())
+    }
+
+    pub(super) fn verify_with(&self, staff: &mut Staff<'_>, options: &Options) -> Result<()> {
+        if !self.is_verified.load(Ordering::Relaxed) {
+            let until = Until {
+                deadline: None,
+                abandon: &|| options.is_cancelled(),
+            };
+            self.verify_examples(staff, until)?;
+            let drift = self.differences(staff, &self.hole.snapshot, until)?;
+            ensure!(
+                drift.is_empty(),
+                "the reference of {} no longer gives the answers in snapshot.txt:\n{}\n\
+                 If the new ones are right, take them with `crosscheck snapshot --accept {}`",
+                self.hole.name,
+                listed(&drift),
+                self.hole.name
+            );
+            options.stop_if_cancelled()?;
+            self.is_verified.store(true, Ordering::Relaxed);
+        }
+        Ok(())
+    }
+
+    fn verify_examples(&self, staff: &mut Staff<'_>, until: Until<'_>) -> Result<()> {
+        let hole = self.hole;
+        staff.start_reference()?;
+        let inputs: Vec<&[Value]> = hole.examples.iter().map(|case| &case.input[..]).collect();
+        for (example, input) in hole.examples.iter().zip(inputs) {
+            let is_valid = staff
+                .validate(cases_of(input).into_iter())?
+                .into_iter()
+                .all(|valid| valid);
+            let place = format!("seeds/{}/examples.txt:{}", hole.name, example.line);
+            ensure!(is_valid, "{place}: the validator rejects {}", named(input));
+            let answer = Answer::Returned(example.answer.clone());
+            ensure!(
+                hole.checker.is_none() || self.agree(staff, input, &answer, &answer)?,
+                "{place}: the checker rejects the example's own answer"
+            );
+        }
+        let Some(reference) = &hole.reference else {
+            return Ok(());
+        };
+        staff.load_reference(until)?;
+        let wrong = self.differences(staff, &hole.examples, until)?;
+        ensure!(
+            wrong.is_empty(),
+            "the reference {} does not give the answers in seeds/{}/examples.txt:\n{}",
+            reference.path,
+            hole.name,
+            listed(&wrong)
+        );
+        if let Some(answer) = hole.answer.clone().map(Answer::Printed) {
+            for actual in staff.ask_reference_all(&[Vec::new()], until)? {
+                ensure!(
+                    self.agree(staff, &[], &answer, &actual)?,
+                    "the reference {} does not print seeds/{}/answer.txt:\n{}",
+                    reference.path,
+                    hole.name,
+                    crate::report::diff::render(&answer.into_value(), &actual.into_value())
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// A line for each case inside the domain that the reference answers differently.
+    fn differences(
+        &self,
+        staff: &mut Staff<'_>,
+        cases: &[Case],
+        until: Until<'_>,
+    ) -> Result<Vec<String>> {
+        if self.hole.reference.is_none() {
+            return Ok(Vec::new());
+        }
+        let is_examples = std::ptr::eq(cases, &self.hole.examples[..]);
+        let admitted = self.admitted(
+            staff,
+            &cases.iter().map(|case| &case.input[..]).collect::<Vec<_>>(),
+        )?;
+        let cases: Vec<&Case> = cases
+            .iter()
+            .zip(admitted)
+            .filter(|(_, is_in)| *is_in || is_examples)
+            .map(|(case, _)| case)
+            .collect();
+        let inputs: Vec<Input> = cases.iter().map(|case| case.input.clone()).collect();
+        let mut lines = Vec::new();
+        for (case, actual) in cases
+            .into_iter()
+            .zip(staff.ask_reference_all(&inputs, until)?)
+        {
+            if !self.agree(
+                staff,
+                &case.input,
+                &Answer::Returned(case.answer.clone()),
+                &actual,
+            )? {
+                let (input, actual) = (
+                    crate::worker::clipped(&show_input(&case.input)),
+                    self.hole.judge.value_of(&actual),
+                );
+                lines.push(format!(
+                    "  line {}: {input} -> {}, but it gives {}",
+                    case.line,
+                    show(&case.answer),
+                    show(&actual)
+                ));
+            }
+        }
+        Ok(lines)
+    }
+
+    /// Whether two of the hole's own answers agree. A checker that fails on them is broken.
+    pub(super) fn agree(
+        &self,
+        staff: &mut Staff<'_>,
+        input: &[Value],
+        expected: &Answer,
+        actual: &Answer,
+    ) -> Result<bool> {
+        let hole = self.hole;
+        if hole.checker.is_none() {
+            let language = hole
+                .reference
+                .as_ref()
+                .map_or("", |reference| &reference.language);
+            return Ok(hole.judge_spec.quine || hole.judge.accepts(expected, actual, language));
+        }
+        let call = vec![
+            Value::List(input.to_vec()),
+            hole.judge.value_of(expected),
+            hole.judge.value_of(actual),
+        ];
+        let word = staff
+            .consult_checker(vec![call])?
+            .pop()
+            .unwrap_or(Ok(false));
+        word.map_err(|why| staff.checker_failure(input, &why))
+    }
+
+    /// Asks a fresh reference again, twice over, what it answered before.
+    pub(super) fn require_steady_reference(&self, cases: &[Known], until: Until<'_>) -> Result<()> {
+        let Some(reference) = &self.hole.reference else {
+            return Ok(());
+        };
+        let cases = cases
+            .iter()
+            .filter(|case| matches!(case.oracle, Oracle::Reference | Oracle::Examples));
+        let cases: Vec<&Known> = cases.flat_map(|case| [case; 2]).collect();
+        let inputs: Vec<Input> = cases.iter().map(|case| case.input.clone()).collect();
+        let mut staff = self.staff();
+        staff.restart_reference();
+        for (case, again) in cases
+            .into_iter()
+            .zip(staff.ask_reference_all(&inputs, until)?)
+        {
+            let Some(before) = &case.expected else {
+                continue;
+            };
+            if *before != again && !self.agree(&mut staff, &case.input, before, &again)? {
+                let [before, again] =
+                    [before, &again].map(|answer| show(&self.hole.judge.value_of(answer)));
+                bail!(
+                    "the reference {} gives two answers for {}: {before} and {again}",
+                    reference.path,
+                    named(&case.input)
+                );
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn test_reference_once(&self, cases: &[Known], until: Until<'_>) -> Result<()> {
+        if !self.is_steady.load(Ordering::Relaxed) {
+            self.require_steady_reference(cases, until)?;
+            self.is_steady.store(true, Ordering::Relaxed);
+        }
+        Ok(())
+    }
+
+    /// The reference's answers on a fixed spread of inputs, and how they differ from the snapshot.
+    pub fn snapshot(&self) -> Result<(Vec<(Input, Value)>, Vec<String>)> {
+        let (hole, mut staff) = (self.hole, self.staff());
+        self.verify_examples(&mut staff, NO_LIMIT)?;
+        let mut inputs: Vec<Input> = match &hole.domain {
+            Some(domain) if hole.generator.is_none() => domain.spread(SNAPSHOT_SIZE),
+            _ => staff
+                .generate(0..SNAPSHOT_SIZE as i64)?
+                .into_iter()
+                .flatten()
+                .map(|(input, _)| input)
+                .collect(),
+        };
+        let mut valid = staff
+            .validate(inputs.iter().map(|input| &input[..]))?
+            .into_iter();
+        let mut seen = std::collections::HashSet::new();
+        inputs.retain(|input| valid.next() == Some(true) && seen.insert(input.clone()));
+        let answers = self.expected(&inputs)?;
+        let drift = self.differences(&mut staff, &hole.snapshot, NO_LIMIT)?;
+        Ok((inputs.into_iter().zip(answers).collect(), drift))
+    }
+}
+
+pub fn listed(lines: &[String]) -> String {
+    let mut shown = lines[..lines.len().min(DIFFERENCES_SHOWN)].join("\n");
+    if lines.len() > DIFFERENCES_SHOWN {
+        shown += &format!(
+            "\n  and {}",
+            counted((lines.len() - DIFFERENCES_SHOWN) as u64, "other")
+        );
+    }
+    shown
+}

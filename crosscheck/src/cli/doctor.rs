@@ -1,0 +1,88 @@
+//! `crosscheck doctor`: the runtimes and the sandbox on this machine.
+
+use anyhow::Result;
+use console::style;
+use serde_json::json;
+
+use super::{Global, Status, output};
+use crate::check::in_parallel;
+use crate::course::Course;
+use crate::language::Languages;
+use crate::profile::Profile;
+use crate::report::FORMAT;
+use crate::report::diff::printable;
+use crate::report::terminal::table;
+use crate::sandbox;
+
+pub fn run(global: &Global) -> Result<Status> {
+    // A course is optional here, but one that is broken must not be passed over.
+    let here = std::env::current_dir()?;
+    let has_course =
+        global.course.is_some() || here.ancestors().any(|folder| folder.join("seeds").is_dir());
+    let course = has_course
+        .then(|| Course::find(global.course.as_deref()))
+        .transpose()?;
+    let languages = course.map_or_else(Languages::built_in, |course| course.languages);
+    let checker = crate::check::Checker::new(
+        languages.clone(),
+        crate::cache::of_user(),
+        Vec::new(),
+        global.jobs(),
+    );
+
+    // C is the one language that a profile gives another program.
+    let mut wanted: Vec<_> = languages.iter().map(|language| (language, None)).collect();
+    wanted.extend(languages.get("c").map(|c| (c, Some(Profile::CodeGolf))));
+    let found = in_parallel(checker.jobs(), wanted, |(language, profile)| {
+        (language, profile, checker.runtime(&language.id, profile))
+    });
+
+    if global.json {
+        let runtimes = found.iter().map(|(language, profile, runtime)| {
+            let toolchain = runtime.as_ref().ok();
+            json!({
+                "language": language.id,
+                "profile": profile.map(Profile::name),
+                "found": runtime.is_ok(),
+                "version": toolchain.map(|found| &found.version),
+                "path": toolchain.and_then(|found| found.program()).map(|path| path.to_string_lossy()),
+                "problem": runtime.as_ref().err(),
+            })
+        });
+        let layers = sandbox::layers().iter().map(|layer| {
+            json!({"layer": layer.name, "in_force": layer.in_force, "required": layer.required, "detail": layer.detail})
+        });
+        let (runtimes, layers): (Vec<_>, Vec<_>) = (runtimes.collect(), layers.collect());
+        output::json(&json!({"format": FORMAT, "runtimes": runtimes, "sandbox": layers}))?;
+    } else {
+        let state = |is_good: bool, good: &str, bad: &str| match is_good {
+            true => style(good).green().to_string(),
+            false => style(bad).yellow().to_string(),
+        };
+        let runtimes = found.iter().map(|(language, profile, runtime)| {
+            let under = profile
+                .map(|profile| format!(" ({})", profile.name()))
+                .unwrap_or_default();
+            let detail = runtime
+                .as_ref()
+                .map_or_else(Clone::clone, |found| found.version.clone());
+            vec![
+                format!("{}{under}", language.id),
+                state(runtime.is_ok(), "found", "missing"),
+                printable(&detail),
+            ]
+        });
+        output::line(table(&["language", "runtime", ""], runtimes.collect(), &[]))?;
+        let layers = sandbox::layers().iter().map(|layer| {
+            let absent = if layer.required { "missing" } else { "off" };
+            vec![
+                layer.name.to_owned(),
+                state(layer.in_force, "in force", absent),
+                layer.detail.clone(),
+            ]
+        });
+        output::bytes(table(&["sandbox", "state", ""], layers.collect(), &[]).as_bytes())?;
+    }
+    global.require_sandbox()?;
+    Ok(Status::Holds)
+}

@@ -1,0 +1,75 @@
+//! The bar that shows on a terminal while a check takes long.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+use super::output;
+use crate::check::{Budget, Options, Progress, Session};
+use crate::course::Solution;
+use crate::report::diff::printable;
+use crate::report::{Judged, grouped};
+
+/// Quicker work would only flicker.
+const DELAY: Duration = Duration::from_millis(300);
+/// Without a terminal, a long sweep writes a line this often.
+const LOG_EVERY: Duration = Duration::from_secs(10);
+
+/// Checks a solution, showing how far it has come.
+pub fn check(session: &Session<'_>, solution: &Solution, options: &Options) -> Result<Judged> {
+    let bar = ProgressBar::with_draw_target(None, ProgressDrawTarget::hidden());
+    let template = "{prefix} {bar:24.cyan/blue} {msg}";
+    bar.set_style(ProgressStyle::with_template(template)?.progress_chars("━╸─"));
+    bar.set_prefix(printable(&solution.path));
+    let is_terminal = console::Term::stderr().is_term();
+    let (started, budget, shown) = (Instant::now(), options.budget, bar.clone());
+    // When it was last drawn, and where it began, which a resumed sweep does not at zero.
+    let state = std::sync::Mutex::new((started, None));
+    let show = move |Progress { cases, total }| {
+        let (last_drawn, first) = &mut *state.lock().unwrap();
+        let (since, first_cases) = *first.get_or_insert((Instant::now(), cases));
+        let pause = if is_terminal { DELAY / 3 } else { LOG_EVERY };
+        if started.elapsed() < DELAY
+            || last_drawn.elapsed() < pause
+            || !is_terminal && budget != Budget::Exhaustive
+        {
+            return;
+        }
+        *last_drawn = Instant::now();
+        let mut message = format!("{} cases", grouped(cases));
+        let done = match (total, budget) {
+            (Some(total), _) => {
+                let pace = since.elapsed().as_secs_f64() / (cases - first_cases).max(1) as f64;
+                let left =
+                    Duration::from_secs((pace * total.saturating_sub(cases) as f64) as u64 + 1);
+                message = format!(
+                    "{} of {}, {} left",
+                    grouped(cases),
+                    grouped(total),
+                    humantime::format_duration(left)
+                );
+                cases as f64 / total.max(1) as f64
+            }
+            (_, Budget::Time(time)) => started.elapsed().div_duration_f64(time),
+            _ => 0.0,
+        };
+        if !is_terminal {
+            return output::note(format!("{}: {message}", shown.prefix()));
+        }
+        if shown.is_hidden() {
+            shown.set_draw_target(ProgressDrawTarget::stderr());
+        }
+        shown.set_length(1000);
+        shown.set_position((done * 1000.0) as u64);
+        shown.set_message(message);
+    };
+    let options = Options {
+        progress: Some(Arc::new(show)),
+        ..options.clone()
+    };
+    let judged = session.check(solution, &options);
+    bar.finish_and_clear();
+    judged
+}
