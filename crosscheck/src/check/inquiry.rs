@@ -132,7 +132,8 @@ impl<'s> Inquiry<'s> {
         let is_empty_shard = options.shard.is_some() && !only_known;
         ensure!(
             coverage.tally.cases > 0 || is_empty_shard,
-            "nothing to check {} against: {} gives it no case to run",
+            "nothing to check {} against: {} gives it no case to run; a hole needs examples, or \
+             inputs with a reference or a checker",
             self.solution.path,
             self.session.hole.name
         );

@@ -4,7 +4,9 @@ mod budget;
 mod check;
 mod doctor;
 mod import;
+mod init;
 mod merge;
+mod new;
 mod output;
 mod pair;
 mod progress;
@@ -96,6 +98,10 @@ enum Command {
     Check(check::Args),
     /// Check one golf against one reference, with no course
     Pair(pair::Args),
+    /// Make a course with one small working hole
+    Init(init::Args),
+    /// Add a hole to the course, ready to be edited
+    New(new::Args),
     /// Try one input beside the reference
     Run(run::Args),
     /// Record the reference's answers, so that a change in them stops the check
@@ -135,6 +141,8 @@ fn run(Cli { global, command }: Cli) -> Result<Status> {
     match command {
         Command::Check(args) => check::run(&global, args),
         Command::Pair(args) => pair::run(&global, args),
+        Command::Init(args) => init::run(&global, args),
+        Command::New(args) => new::run(&global, args),
         Command::Run(args) => run::run(&global, args),
         Command::Snapshot(args) => snapshot::run(&global, args),
         Command::Merge(args) => merge::run(&global, args),

@@ -3,3 +3,11 @@
 // Removed once every topic has landed.
 #[allow(dead_code)]
 mod support;
+
+mod course;
+
+mod example;
+
+mod files;
+
+mod tutorial;

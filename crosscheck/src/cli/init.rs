@@ -1,0 +1,52 @@
+//! `crosscheck init`: a course with one small working hole.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Global, Status, new, output};
+use crate::course::Course;
+use crate::store;
+
+const FIRST_HOLE: &str = "triangle";
+const GIT_ATTRIBUTES: &str = include_str!("scaffold/gitattributes");
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Where to make the course [default: here]
+    dir: Option<PathBuf>,
+}
+
+pub fn run(global: &Global, args: Args) -> Result<Status> {
+    let mut folder: PathBuf = global.course.iter().chain(&args.dir).collect();
+    if folder == Path::new("") {
+        folder.push(".");
+    }
+    fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    let course = Course::at(&folder)?;
+    ensure!(
+        course.hole_names()?.is_empty(),
+        "{} is already a course; `crosscheck new HOLE` adds a hole to it",
+        course.root.display()
+    );
+    let mut created = new::scaffold(global, &course, FIRST_HOLE, None)?;
+    let attributes = course.root.join(".gitattributes");
+    if attributes.symlink_metadata().is_err() {
+        store::replace(&attributes, GIT_ATTRIBUTES.as_bytes())?;
+        created.files.push(".gitattributes".to_owned());
+    } else {
+        output::note(format!(
+            ".gitattributes was left as it is; add these lines to it:\n\n{GIT_ATTRIBUTES}"
+        ));
+    }
+    let place = if folder == Path::new(".") {
+        String::new()
+    } else {
+        format!(" in {}", folder.display())
+    };
+    let next_step = format!(
+        "Run `crosscheck check`{place}, or `crosscheck new HOLE` for a puzzle of your own."
+    );
+    created.print(global, &next_step)
+}
