@@ -364,6 +364,8 @@ impl Built {
             spec.readable.push(library.to_owned());
         }
         spec.reaps_orphans = true;
+        // The server itself is not one of the program's processes.
+        spec.limits.processes = spec.limits.processes.saturating_add(1);
         Some(spec)
     }
 

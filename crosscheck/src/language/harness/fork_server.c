@@ -61,7 +61,11 @@ int __libc_start_main(void *main, int argc, char **argv, void *init, void *fini,
     memcpy(words, argv, (size_t)argc * sizeof *argv);
     for (char *word = text; word < text + length; word += strlen(word) + 1) words[argc++] = word;
     char **variables = words + argc + 1;
-    for (size_t index = 0; environ[index]; index++) variables[index] = environ[index];
+    size_t count = 0;
+    for (; environ[count]; count++) variables[count] = environ[count];
     environ = variables;
+    /* The rest would count against the program's memory limit. No page is larger than 64 KiB. */
+    size_t used = ((size_t)((char *)(variables + count + 1) - text) | 0xffff) + 1;
+    munmap(text + used, ROOM - used);
     return start(main, argc, words, init, fini, unload, stack_end);
 }
