@@ -30,7 +30,6 @@ mod language;
 
 mod report;
 
-#[allow(unused_imports)]
 mod sandbox;
 
 mod scoreboard;

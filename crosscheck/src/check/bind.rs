@@ -64,11 +64,20 @@ impl Session<'_> {
             .as_ref()
     }
 
+    /// The inner error is a missing runtime. A broken sandbox must not pass for one.
+    fn toolchain_for(&self, code: &Solution) -> Result<Result<Arc<Toolchain>, String>> {
+        let toolchain = self.checker.runtime(&code.language, self.hole.profile);
+        if toolchain.is_err() {
+            crate::sandbox::ensure_working()?;
+        }
+        Ok(toolchain)
+    }
+
     pub(super) fn bind(&self, solution: &Solution) -> Result<Binding> {
         if let Some(why) = &solution.rejection {
             return Ok(Err(unable(Verdict::Invalid, why)));
         }
-        let toolchain = match self.checker.runtime(&solution.language, self.hole.profile) {
+        let toolchain = match self.toolchain_for(solution)? {
             Ok(toolchain) => toolchain,
             Err(why) => return Ok(Err(unable(Verdict::Skipped, why))),
         };
@@ -99,7 +108,7 @@ impl Session<'_> {
 
     fn bind_own(&self, role: Role, file: &Solution) -> Result<Bound> {
         let what = format!("the {} {}", role.name(), file.path);
-        let toolchain = self.checker.runtime(&file.language, self.hole.profile);
+        let toolchain = self.toolchain_for(file)?;
         let toolchain =
             toolchain.map_err(|why| MissingRuntime(format!("cannot run {what}: {why}")))?;
         let (mut code, call) = match role {

@@ -63,13 +63,24 @@ pub fn support() -> Result<Support> {
     }
 }
 
+/// Starts a trivial program, to tell a sandbox that cannot start anything from a broken runtime.
+pub fn ensure_working() -> Result<()> {
+    static TRIAL: LazyLock<Result<(), String>> = LazyLock::new(|| {
+        let spec = Spec {
+            program: "/bin/sh".into(),
+            ..Spec::default()
+        };
+        spawn(spec)
+            .map(drop)
+            .map_err(|error| error.root_cause().to_string())
+    });
+    (TRIAL.clone()).map_err(|cause| anyhow!("the sandbox cannot start anything: {cause}"))
+}
+
 /// Every layer, after really starting a program: only trying shows if namespaces are allowed.
 pub fn layers() -> &'static [Layer] {
     static LAYERS: LazyLock<Vec<Layer>> = LazyLock::new(|| {
-        let trial = spawn(Spec {
-            program: "/bin/sh".into(),
-            ..Spec::default()
-        });
+        let trial = ensure_working();
         let mut layers = Support::detect().layers();
         if let Err(error) = trial {
             for layer in &mut layers {

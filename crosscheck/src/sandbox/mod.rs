@@ -36,7 +36,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 pub use launcher::{enter_if_supervisor, shut_down};
-pub use layers::{Layer, layers, shortfall};
+pub use layers::{ensure_working, layers, shortfall};
 pub use limits::{Limits, show_size};
 pub use os::input_file;
 pub use probe::probe;

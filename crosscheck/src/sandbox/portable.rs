@@ -12,10 +12,11 @@ use rustix::event::PollFlags;
 use rustix::process::{Pid, Signal, WaitOptions, kill_process_group, wait};
 use serde::{Deserialize, Serialize};
 
+use super::Spec;
+use super::layers::Layer;
 use super::scratch::Scratch;
 use super::supervisor::Usage;
 use super::wire::Plan;
-use super::{Layer, Spec};
 
 #[derive(Serialize, Deserialize)]
 pub struct Support;

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 
 use super::{filter, user};
-use crate::sandbox::layers::{WITHOUT, is_switched_off, namespace_refusal};
-use crate::sandbox::{Layer, sys};
+use crate::sandbox::layers::{Layer, WITHOUT, is_switched_off, namespace_refusal};
+use crate::sandbox::sys;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Support {
