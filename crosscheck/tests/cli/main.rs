@@ -11,3 +11,7 @@ mod example;
 mod files;
 
 mod tutorial;
+
+mod misbehaviour;
+
+mod sandbox;
