@@ -1,14 +1,15 @@
 //! How many wrong golfs the check catches, and how soon, beside uniform sampling.
 //!
 //! Every golf of the course in `detection/` passes its hole's examples and is wrong. Each is
-//! checked alone by the real binary, once a seed and sampler, until its first failure.
+//! checked alone by the real binary, once a seed and sampler, until its first failure. Each core
+//! runs its share of the seeds on its own copy of the course.
 
 #[allow(dead_code)]
 #[path = "../tests/cli/support.rs"]
 mod support;
 
-use std::fs;
 use std::time::{Duration, Instant};
+use std::{fs, thread};
 
 use clap::Parser;
 use indicatif::HumanCount;
@@ -26,7 +27,7 @@ struct Args {
     /// The budget of each check
     #[arg(long, default_value_t = 20_000)]
     cases: u64,
-    /// Gives each check its default time instead, which makes every miss cost two seconds
+    /// Gives each check its default two seconds instead, which every miss then costs
     #[arg(long, conflicts_with = "cases")]
     default_budget: bool,
     /// Passed by `cargo bench`, and not by `cargo test`
@@ -52,9 +53,14 @@ fn main() {
     if !args.bench {
         return;
     }
-    let course = Scratch::new();
-    course.copy(repository().join("crosscheck/benches/detection"), "");
-    let golfs = golfs(&course, &args.filter);
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let copies: Vec<_> = (0..cores.min(args.seeds as usize))
+        .map(|_| Scratch::new())
+        .collect();
+    for course in &copies {
+        course.copy(repository().join("crosscheck/benches/detection"), "");
+    }
+    let golfs = golfs(&copies[0], &args.filter);
     assert!(!golfs.is_empty(), "no golf matches {:?}", args.filter);
 
     let budget = match args.default_budget {
@@ -68,14 +74,7 @@ fn main() {
 
     let mut rows = Vec::new();
     for golf in &golfs {
-        // This also builds the golf, so that no timed run does.
-        course
-            .check(&[golf, "--examples-only"])
-            .gives(golf, "sampled");
-        let row = SAMPLERS.map(|(_, flags)| -> Outcomes {
-            let attempt = |seed| attempt(&course, golf, flags, seed, &args);
-            (1..=args.seeds).map(attempt).collect()
-        });
+        let row = measure(&copies, golf, &args);
         let name = golf.trim_start_matches("golf/");
         print_row(name, row.each_ref().map(|outcomes| summary(outcomes)));
         rows.push(row);
@@ -97,9 +96,47 @@ fn golfs(course: &Scratch, filter: &str) -> Vec<String> {
     golfs
 }
 
+fn measure(copies: &[Scratch], golf: &str, args: &Args) -> [Outcomes; 2] {
+    let run_share = |index: usize| {
+        let course = &copies[index];
+        // This also builds the golf, so that no timed run does.
+        course
+            .check(&[golf, "--examples-only"])
+            .gives(golf, "sampled");
+        SAMPLERS.map(|(_, flags)| -> Outcomes {
+            let seeds = (1..=args.seeds).skip(index).step_by(copies.len());
+            seeds
+                .map(|seed| attempt(course, golf, flags, seed, args))
+                .collect()
+        })
+    };
+    let shares: Vec<_> = thread::scope(|scope| {
+        let threads: Vec<_> = (0..copies.len())
+            .map(|index| scope.spawn(move || run_share(index)))
+            .collect();
+        threads
+            .into_iter()
+            .map(|thread| thread.join().unwrap())
+            .collect()
+    });
+    [0, 1].map(|sampler| {
+        shares
+            .iter()
+            .flat_map(|share| share[sampler].clone())
+            .collect()
+    })
+}
+
 fn attempt(course: &Scratch, golf: &str, flags: &[&str], seed: u64, args: &Args) -> Option<Catch> {
     let (seed, cases) = (seed.to_string(), args.cases.to_string());
-    let mut command = vec![golf, "--fail-fast", "--no-cache", "--seed", &seed];
+    let mut command = vec![
+        golf,
+        "--fail-fast",
+        "--no-cache",
+        "--jobs=1",
+        "--seed",
+        &seed,
+    ];
     command.extend(flags);
     if !args.default_budget {
         command.extend(["--cases", &cases]);

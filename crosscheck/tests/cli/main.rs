@@ -1,5 +1,7 @@
 //! Drives the real binary on scratch courses, a module to a topic.
 
+mod detection;
+
 // Removed once every topic has landed.
 #[allow(dead_code)]
 mod support;
