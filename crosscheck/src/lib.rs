@@ -17,12 +17,13 @@ mod domain;
 
 mod course;
 
-#[allow(unused_imports)]
 mod history;
 
 mod import;
 
 mod judge;
+
+mod map;
 
 mod profile;
 
@@ -37,6 +38,8 @@ mod scoreboard;
 mod store;
 
 mod value;
+
+mod watch;
 
 mod worker;
 

@@ -5,11 +5,13 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 use super::budget::BudgetArgs;
-use super::{Global, Status, output, progress};
+use super::{Global, Status, output, progress, watch};
 use crate::check::{Budget, Checker, Options, Session};
 use crate::course::{Course, Hole, Selection, Solution};
+use crate::history::{Basis, History};
 use crate::report::{FORMAT, Judged, Notice, Report, Verdict, terminal};
 use crate::store;
+use crate::watch::Watch;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,6 +24,9 @@ pub struct Args {
     /// Remove a BOM, CRLF or final newline from each solution that passes without it
     #[arg(long, conflicts_with_all = ["shard", "examples_only"])]
     fix: bool,
+    /// Check each file again when it is saved, and record the versions that pass
+    #[arg(long, conflicts_with_all = ["shard", "fix"])]
+    watch: bool,
     #[command(flatten)]
     budget: BudgetArgs,
 }
@@ -31,6 +36,19 @@ pub fn run(global: &Global, args: Args) -> Result<Status> {
     let selections = course.select(&args.targets, args.hole.as_deref())?;
     let checker = global.checker(&course)?;
     let options = args.budget.options();
+    if args.watch {
+        let (targets, hole) = (&args.targets[..], args.hole.as_deref());
+        return watch::run(
+            global,
+            &Watch {
+                course: &course,
+                checker: &checker,
+                targets,
+                hole,
+                options: &options,
+            },
+        );
+    }
 
     // A broken hole does not keep the others from being judged.
     let (mut results, mut errors) = (Vec::new(), Vec::new());
@@ -112,7 +130,20 @@ fn check_hole(
         session.verify()?;
     }
     session.prepare(&solutions, options);
-    let keep = |judged: &mut Judged| options.shard.is_none() && session.save_regression(judged);
+    let mut history = History::open(course, &hole)?;
+    let mut keep = |solution: &Solution, judged: &mut Judged| {
+        if options.shard.is_some() {
+            history.uphold(judged);
+            return false;
+        }
+        let is_new = session.save_regression(judged);
+        history.reconcile(
+            solution,
+            judged,
+            Basis::of_check(options.budget == Budget::Exhaustive),
+        );
+        is_new
+    };
     let mut results = Vec::new();
     let mut behind = 0;
     for solution in &mut solutions {
@@ -122,7 +153,7 @@ fn check_hole(
             None
         };
         let mut judged = tidied.map_or_else(|| progress::check(&session, solution, options), Ok)?;
-        if keep(&mut judged) {
+        if keep(solution, &mut judged) {
             behind = results.len();
         }
         results.push(judged);
@@ -141,7 +172,7 @@ fn check_hole(
                 .fails()
         {
             *judged = progress::check(&session, solution, options)?;
-            keep(judged);
+            keep(solution, judged);
         }
     }
     Ok(results)

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 
 use super::{Global, Status, check};
-use crate::check::Options;
-use crate::course::text;
-use crate::report::{FORMAT, Report, shards};
+use crate::check::{Checker, Options};
+use crate::course::{Course, text};
+use crate::history::{Basis, History};
+use crate::report::{FORMAT, Judged, Notice, Report, shards};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,14 +30,39 @@ pub fn run(global: &Global, args: Args) -> Result<Status> {
         seed: reports[0].seed,
         ..Options::default()
     };
-    let results = shards::merge(
+    let mut results = shards::merge(
         reports
             .into_iter()
             .flat_map(|report| report.results)
             .collect(),
     )?;
     ensure!(!results.is_empty(), "the reports hold no results");
+    // Reports may be merged anywhere. Inside their course, what they prove is kept.
+    if global.course.is_some() || Course::find(None).is_ok() {
+        let course = global.course()?;
+        let checker = global.checker(&course)?;
+        for judged in &mut results {
+            if let Err(error) = keep(&course, &checker, judged) {
+                let message = format!("this verdict was not recorded: {error:#}");
+                judged.notices.push(Notice::new("not-recorded", message));
+            }
+        }
+    }
     check::print(global, results, &options, &|_| None)
+}
+
+/// Does what the shards left undone: saves a counterexample, and records a whole sweep.
+fn keep(course: &Course, checker: &Checker, judged: &mut Judged) -> Result<()> {
+    let hole = course.hole(&judged.hole)?;
+    ensure!(
+        hole.fingerprint == judged.fingerprint,
+        "the hole or its reference has changed"
+    );
+    let solution = course.solution(&hole, &course.root.join(&judged.path))?;
+    ensure!(solution.id() == judged.id, "the file has changed");
+    checker.open(&hole).save_regression(judged);
+    History::open(course, &hole)?.reconcile(&solution, judged, Basis::Exhaustive);
+    Ok(())
 }
 
 fn read(json: &str) -> Result<Report> {

@@ -3,15 +3,19 @@
 mod budget;
 mod check;
 mod doctor;
+mod history;
 mod import;
 mod init;
+mod map;
 mod merge;
 mod new;
 mod output;
 mod pair;
 mod progress;
 mod run;
+mod score;
 mod snapshot;
+mod watch;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -102,6 +106,12 @@ enum Command {
     Init(init::Args),
     /// Add a hole to the course, ready to be edited
     New(new::Args),
+    /// Judge the whole course, record its history and write scoreboard.md
+    Score(score::Args),
+    /// List a hole's recorded versions, or put one back
+    History(history::Args),
+    /// Draw a hole with two integer inputs as a heat map, and mark where a solution is wrong
+    Map(map::Args),
     /// Try one input beside the reference
     Run(run::Args),
     /// Record the reference's answers, so that a change in them stops the check
@@ -143,6 +153,9 @@ fn run(Cli { global, command }: Cli) -> Result<Status> {
         Command::Pair(args) => pair::run(&global, args),
         Command::Init(args) => init::run(&global, args),
         Command::New(args) => new::run(&global, args),
+        Command::Score(args) => score::run(&global, args),
+        Command::History(args) => history::run(&global, args),
+        Command::Map(args) => map::run(&global, args),
         Command::Run(args) => run::run(&global, args),
         Command::Snapshot(args) => snapshot::run(&global, args),
         Command::Merge(args) => merge::run(&global, args),

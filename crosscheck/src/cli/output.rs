@@ -5,6 +5,7 @@ use std::io::{self, Write};
 
 use anyhow::{Context, Result};
 use console::style;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::Serialize;
 
 /// Writes to stdout. A reader that has left (`| head`) is no error, and the exit status stands.
@@ -22,6 +23,16 @@ pub fn line(text: impl Display) -> Result<()> {
 
 pub fn json(document: &impl Serialize) -> Result<()> {
     line(serde_json::to_string_pretty(document)?)
+}
+
+/// Whether stdout is a pipe whose reader has left.
+pub fn is_closed() -> bool {
+    let stdout = io::stdout();
+    let mut polled = [PollFd::new(&stdout, PollFlags::OUT)];
+    poll(&mut polled, Some(&Timespec::default())).is_ok()
+        && polled[0]
+            .revents()
+            .intersects(PollFlags::ERR | PollFlags::HUP)
 }
 
 /// A remark on stderr, so that stdout stays one document.

@@ -65,7 +65,8 @@ impl Course {
         })
     }
 
-    fn files_of(&self, selection: &Selection) -> Result<Vec<PathBuf>> {
+    /// The files that a selection stands for.
+    pub fn files_of(&self, selection: &Selection) -> Result<Vec<PathBuf>> {
         match &selection.files {
             Some(files) => Ok(files.clone()),
             None => layout::solutions_in(&self.root.join("golf").join(&selection.hole)),

@@ -46,6 +46,8 @@ pub struct Finding {
     /// The hash of the regressions and the snapshot.
     pub saved_cases: String,
     pub toolchain: Option<String>,
+    /// The hash of crosscheck's version and the table of languages.
+    pub setup: String,
     #[serde(flatten)]
     pub evidence: Evidence,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -85,6 +87,16 @@ struct Line<'a, T> {
     event: &'a str,
     #[serde(flatten)]
     body: &'a T,
+}
+
+impl Basis {
+    pub fn of_check(is_exhaustive: bool) -> Self {
+        if is_exhaustive {
+            Self::Exhaustive
+        } else {
+            Self::Check
+        }
+    }
 }
 
 impl Event {
@@ -244,7 +256,7 @@ mod tests {
         "\n",
         r#"{"format":1,"event":"verdict","time":"2026-01-02T03:04:06.000000Z","id":"a1","#,
         r#""basis":"score","fingerprint":"f1","saved_cases":"s1","toolchain":"v22.0.0","#,
-        r#""verdict":"wrong","scope":"domain","cases":9,"failures":1,"counterexample":"#,
+        r#""setup":"u1","verdict":"wrong","scope":"domain","cases":9,"failures":1,"counterexample":"#,
         r#"{"input":[2,0.5],"expected":4.0,"actual":2,"expected_from":"reference"}}"#,
         "\n",
     );

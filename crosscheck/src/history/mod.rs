@@ -18,6 +18,7 @@ use anyhow::{Context, Result, ensure};
 use jiff::{SignedDuration, Timestamp};
 
 use crate::course::{Course, Hole, Solution};
+use crate::profile::Profile;
 use crate::store;
 use crate::value::{Input, Value};
 use event::Event;
@@ -32,6 +33,7 @@ pub struct History {
     /// `golf/<hole>/`.
     prefix: String,
     fingerprint: String,
+    setup: String,
     saved_cases: SavedCases,
     /// Each file's versions, oldest first. The key is the bare name, which survives renaming a hole.
     files: BTreeMap<String, Vec<Version>>,
@@ -50,6 +52,7 @@ impl History {
             folder: course.root.join(&prefix),
             prefix,
             fingerprint: hole.fingerprint.clone(),
+            setup: setup(course, hole)?,
             saved_cases: SavedCases::of(hole),
             files: BTreeMap::new(),
             findings: HashMap::new(),
@@ -257,6 +260,20 @@ pub fn trail_to(best: u64, earlier: impl Iterator<Item = u64>) -> Vec<u64> {
         }
     }
     trail
+}
+
+/// What decides how code runs, besides the toolchain: a course may change a language's flags.
+fn setup(course: &Course, hole: &Hole) -> Result<String> {
+    let profile = hole.profile.map(Profile::name);
+    let rows: Vec<_> = course
+        .languages
+        .iter()
+        .map(|language| language.under(profile))
+        .collect();
+    Ok(store::digest([
+        env!("CARGO_PKG_VERSION"),
+        &serde_json::to_string(&rows)?,
+    ]))
 }
 
 fn file_name(path: &str) -> &str {

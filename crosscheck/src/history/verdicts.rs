@@ -25,6 +25,7 @@ impl History {
             fingerprint: judged.fingerprint.clone(),
             saved_cases: self.saved_cases.hash().to_owned(),
             toolchain: judged.toolchain.clone(),
+            setup: self.setup.clone(),
             evidence: judged.evidence.clone(),
             counterexample: judged.counterexample.clone(),
         };
@@ -78,8 +79,9 @@ impl History {
     pub fn scored(&self, id: &str, toolchain: Option<&str>) -> Option<&Finding> {
         let scored = || {
             self.of_today(id).filter(|finding| {
-                finding.basis == Basis::Score
-                    && (toolchain.is_none() || finding.toolchain.as_deref() == toolchain)
+                let runs_alike =
+                    finding.toolchain.as_deref() == toolchain && finding.setup == self.setup;
+                finding.basis == Basis::Score && (toolchain.is_none() || runs_alike)
             })
         };
         // A verdict on these very regressions may be older than one from a teammate's branch.

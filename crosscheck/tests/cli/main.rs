@@ -17,3 +17,9 @@ mod tutorial;
 mod misbehaviour;
 
 mod sandbox;
+mod durability;
+mod history;
+mod map;
+mod score;
+mod sums;
+mod watch;
