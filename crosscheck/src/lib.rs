@@ -25,6 +25,8 @@ mod judge;
 
 mod map;
 
+mod post;
+
 mod profile;
 
 mod language;

@@ -156,8 +156,7 @@ impl Session<'_> {
             .wrapper
             .as_ref()
             .and_then(|name| hole.wrappers.get(name));
-        let adapter = wrapper.and_then(|wrapper| wrapper.adapter.clone());
-        if adapter.is_some() && call != Call::Function {
+        if wrapper.is_some_and(|wrapper| wrapper.adapter.is_some()) && call != Call::Function {
             return Ok(Err(
                 "its wrapper is an adapter, which needs a function".to_owned()
             ));
@@ -169,25 +168,8 @@ impl Session<'_> {
         if let Some(footer) = wrapper.and_then(|wrapper| wrapper.footer.as_ref()) {
             source = [&source[..], b"\n", footer.as_bytes()].concat();
         }
-        let mut calling = None;
-        if call == Call::Function {
-            calling = Some(Calling {
-                name: settings.function.clone(),
-                preferred_name: hole.profile.and_then(Profile::function),
-                signature: settings.signature.clone(),
-                curried: settings.curried,
-                prints: settings.prints,
-                truthy: hole.judge_spec.truthy,
-                adapter,
-                seeding: Seeding::None,
-                inputs: self.shapes(language.harness == Some(Harness::Rust))?,
-                rust_result: hole
-                    .output
-                    .as_ref()
-                    .filter(|_| !settings.prints)
-                    .map(rust_type),
-            });
-        }
+        let harness = language.harness.filter(|_| call == Call::Function);
+        let calling = harness.map(|it| self.calling(solution, it)).transpose()?;
         let code = Code {
             toolchain,
             source,
@@ -198,6 +180,31 @@ impl Session<'_> {
             limits: hole.limits.clone(),
         };
         Ok(Ok((code, call)))
+    }
+
+    /// How a golf's or a reference's function is found and called.
+    pub fn calling(&self, solution: &Solution, harness: Harness) -> Result<Calling> {
+        let (hole, settings) = (self.hole, &solution.settings);
+        let wrapper = settings
+            .wrapper
+            .as_ref()
+            .and_then(|name| hole.wrappers.get(name));
+        Ok(Calling {
+            name: settings.function.clone(),
+            preferred_name: hole.profile.and_then(Profile::function),
+            signature: settings.signature.clone(),
+            curried: settings.curried,
+            prints: settings.prints,
+            truthy: hole.judge_spec.truthy,
+            adapter: wrapper.and_then(|wrapper| wrapper.adapter.clone()),
+            seeding: Seeding::None,
+            inputs: self.shapes(harness == Harness::Rust)?,
+            rust_result: hole
+                .output
+                .as_ref()
+                .filter(|_| !settings.prints)
+                .map(rust_type),
+        })
     }
 
     fn helper_code(

@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use super::Session;
 use super::bind::Bound;
 use super::runner::Runner;
-use super::staff::{Staff, has_opaque, named};
+use super::staff::{Staff, named};
 use crate::course::Solution;
 use crate::domain::simplicity;
 use crate::report::diff::show;
@@ -289,7 +289,10 @@ impl<'s> Lane<'s> {
             .enumerate()
             .map(call)
             .collect();
-        let is_opaque: Vec<bool> = calls.iter().map(|call| has_opaque(&call[2])).collect();
+        let is_opaque: Vec<bool> = calls
+            .iter()
+            .map(|call| crate::judge::is_opaque(&call[2]))
+            .collect();
         for (index, word) in self.staff.consult_checker(calls)?.into_iter().enumerate() {
             if word != Ok(true) || is_opaque[index] {
                 judging.failing.push(index);

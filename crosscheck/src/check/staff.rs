@@ -13,6 +13,7 @@ use super::bind::Role;
 use super::runner::Runner;
 use crate::course::cases::parse_input;
 use crate::domain::weight;
+use crate::judge::is_opaque;
 use crate::profile::Profile;
 use crate::report::diff::show;
 use crate::value::{Answer, Input, Value};
@@ -309,7 +310,7 @@ impl Staff<'_> {
             return Ok(None);
         }
         ensure!(
-            !input.iter().any(has_opaque),
+            !input.iter().any(is_opaque),
             "{} is not plain data",
             named(&input)
         );
@@ -346,14 +347,6 @@ impl Staff<'_> {
         input.map(Value::List).ok_or_else(|| {
             anyhow!("its output {text:?} does not read as the hole's `inputs`: remove that key to pass it on as it is")
         })
-    }
-}
-
-pub fn has_opaque(value: &Value) -> bool {
-    match value {
-        Value::List(items) => items.iter().any(has_opaque),
-        Value::Map(entries) => entries.contains_key("$opaque") || entries.values().any(has_opaque),
-        _ => false,
     }
 }
 

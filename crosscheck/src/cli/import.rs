@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::{Global, Status, output};
+use super::{Global, Status, init, output};
 use crate::course::Course;
 use crate::import;
 use crate::report::counted;
@@ -27,7 +27,11 @@ pub struct Args {
 
 pub fn run(global: &Global, args: Args) -> Result<Status> {
     let course = course_or_new(global)?;
-    let imported = import::import(&course, &args.source, args.hole.as_deref())?;
+    let is_new = !course.root.join("seeds").exists();
+    let mut imported = import::import(&course, &args.source, args.hole.as_deref())?;
+    if is_new {
+        imported.created.extend(init::add_git_attributes(&course)?);
+    }
     if global.json {
         return output::json(&imported).map(|()| Status::Holds);
     }

@@ -31,15 +31,7 @@ pub fn run(global: &Global, args: Args) -> Result<Status> {
         course.root.display()
     );
     let mut created = new::scaffold(global, &course, FIRST_HOLE, None)?;
-    let attributes = course.root.join(".gitattributes");
-    if attributes.symlink_metadata().is_err() {
-        store::replace(&attributes, GIT_ATTRIBUTES.as_bytes())?;
-        created.files.push(".gitattributes".to_owned());
-    } else {
-        output::note(format!(
-            ".gitattributes was left as it is; add these lines to it:\n\n{GIT_ATTRIBUTES}"
-        ));
-    }
+    created.files.extend(add_git_attributes(&course)?);
     let place = if folder == Path::new(".") {
         String::new()
     } else {
@@ -49,4 +41,18 @@ pub fn run(global: &Global, args: Args) -> Result<Status> {
         "Run `crosscheck check`{place}, or `crosscheck new HOLE` for a puzzle of your own."
     );
     created.print(global, &next_step)
+}
+
+/// Gives a new course its `.gitattributes`, and names the file if it wrote it.
+pub fn add_git_attributes(course: &Course) -> Result<Option<String>> {
+    let name = ".gitattributes";
+    let path = course.root.join(name);
+    if path.symlink_metadata().is_ok() {
+        output::note(format!(
+            "{name} was left as it is; add these lines to it:\n\n{GIT_ATTRIBUTES}"
+        ));
+        return Ok(None);
+    }
+    store::replace(&path, GIT_ATTRIBUTES.as_bytes())?;
+    Ok(Some(name.to_owned()))
 }

@@ -11,6 +11,7 @@ mod merge;
 mod new;
 mod output;
 mod pair;
+mod post;
 mod progress;
 mod run;
 mod score;
@@ -122,6 +123,8 @@ enum Command {
     Doctor,
     /// Bring in test folders, ARC tasks, a code.golf export or an Attempt This Online link
     Import(import::Args),
+    /// Print a solution as an answer for Code Golf Stack Exchange
+    Post(post::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -161,6 +164,7 @@ fn run(Cli { global, command }: Cli) -> Result<Status> {
         Command::Merge(args) => merge::run(&global, args),
         Command::Doctor => doctor::run(&global),
         Command::Import(args) => import::run(&global, args),
+        Command::Post(args) => post::run(&global, args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "crosscheck", &mut script);

@@ -1,6 +1,6 @@
 //! `crosscheck run`: one input, beside the reference.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use console::style;
@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::{Global, Status, output};
 use crate::check::{Session, Trial};
-use crate::course::{Hole, Solution, cases};
+use crate::course::{Course, Hole, Solution, cases};
 use crate::domain::Shape;
 use crate::report::diff::{printable, show};
 use crate::report::{FORMAT, Verdict, terminal};
@@ -28,14 +28,7 @@ pub struct Args {
 
 pub fn run(global: &Global, args: Args) -> Result<Status> {
     let course = global.course()?;
-    let selection = course
-        .select(std::slice::from_ref(&args.file), args.hole.as_deref())?
-        .pop();
-    let found = selection.and_then(|selection| Some((selection.files?.pop()?, selection.hole)));
-    let (file, hole) =
-        found.with_context(|| format!("{} is a hole: name a file", args.file.display()))?;
-    let hole = course.hole(&hole)?;
-    let solution = course.solution(&hole, &file)?;
+    let (hole, solution) = named_solution(&course, &args.file, args.hole.as_deref())?;
     try_input(
         global,
         &global.checker(&course)?.open(&hole),
@@ -43,6 +36,21 @@ pub fn run(global: &Global, args: Args) -> Result<Status> {
         &solution,
         &args.input,
     )
+}
+
+/// The one solution that a command was given, and its hole.
+pub fn named_solution(
+    course: &Course,
+    file: &Path,
+    hole: Option<&str>,
+) -> Result<(Hole, Solution)> {
+    let selection = course.select(&[file.to_owned()], hole)?.pop();
+    let found = selection.and_then(|selection| Some((selection.files?.pop()?, selection.hole)));
+    let (file, hole) =
+        found.with_context(|| format!("{} is a hole: name a file", file.display()))?;
+    let hole = course.hole(&hole)?;
+    let solution = course.solution(&hole, &file)?;
+    Ok((hole, solution))
 }
 
 pub fn try_input(

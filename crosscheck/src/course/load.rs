@@ -46,6 +46,13 @@ pub fn hole(course: &Course, name: &str) -> Result<Hole> {
 }
 
 impl Hole {
+    /// A hole with no input and no answer, in which a program can only be run.
+    pub fn blank(course: &Course, name: &str) -> Result<Self> {
+        describe(course, name, &Manifest::default(), &|_, cause| {
+            anyhow!(cause)
+        })
+    }
+
     pub fn for_pair(course: &Course, pair: Pair) -> Result<Self> {
         let described = format!("{:?}", (&pair.inputs, pair.call, &pair.output, &pair.judge));
         let is_generated = pair.inputs.is_empty() && pair.generator.is_some();

@@ -106,6 +106,8 @@ impl<'a> Plan<'a> {
             quoted(language)
         );
         let known = self.languages.get(language);
+        let known = known.or_else(|| self.languages.get(&language.to_lowercase()));
+        let language = known.map_or(language, |known| &known.id);
         let extension = known
             .and_then(|it| it.extensions.first())
             .map_or("txt", String::as_str);

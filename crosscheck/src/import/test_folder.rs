@@ -52,7 +52,10 @@ fn read(file: &Path, room: &mut u64) -> Result<Value> {
             text::MAX_FILE >> 20
         )
     })?;
-    let wide = (Encoding::of(&bytes) != Encoding::Utf8).then(|| text::decode(file, &bytes).ok());
+    // Beside LF, a lone CR is data.
+    let ends_lines_in_cr = bytes.ends_with(b"\r") && !bytes.contains(&b'\n');
+    let is_foreign = ends_lines_in_cr || Encoding::of(&bytes) != Encoding::Utf8;
+    let decoded = is_foreign.then(|| text::decode(file, &bytes).ok());
     let plain = || Value::from_bytes(text::without_bom_and_crlf(&bytes));
-    Ok(wide.flatten().map_or_else(plain, Value::Text))
+    Ok(decoded.flatten().map_or_else(plain, Value::Text))
 }

@@ -12,6 +12,7 @@ mod truth;
 use anyhow::Result;
 
 use self::equal::Equality;
+pub use self::equal::is_opaque;
 use self::number::Closeness;
 use self::printed::Reader;
 pub use self::printed::print_form;
@@ -157,7 +158,7 @@ impl Judge {
 
     fn is_never_right(&self, answer: &Answer) -> bool {
         match answer {
-            Answer::Returned(value) => equal::is_opaque(value),
+            Answer::Returned(value) => is_opaque(value),
             Answer::Printed(printed) => self.blank_fails && text::is_blank(printed),
         }
     }
@@ -259,7 +260,7 @@ impl Judge {
     /// The text that `value` stands for beside `printed`, where the two may compare as text.
     fn as_text(&self, value: &Value, printed: &[u8]) -> Option<Vec<u8>> {
         let is_textual = |kind: &OutputType| *kind.innermost().1 == OutputType::Text;
-        if equal::is_opaque(value) || !self.printed_type().is_none_or(is_textual) {
+        if is_opaque(value) || !self.printed_type().is_none_or(is_textual) {
             return None;
         }
         let mut text = print_form(value);

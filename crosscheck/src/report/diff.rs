@@ -231,15 +231,15 @@ fn grids(sides: [Vec<&[Value]>; 2]) -> Vec<String> {
     let mut shown = Vec::new();
     for (side, grid) in sides.iter().enumerate() {
         shown.push(LABELS[side].to_owned() + &dimensions(grid, &rows, &columns));
-        for y in rows.start..rows.end.min(grid.len()) {
+        for (y, cells) in grid.iter().enumerate().skip(rows.start).take(GRID_SIDE) {
             let mut line = String::from(" ");
-            for x in columns.start..columns.end.min(grid[y].len()) {
+            for (x, value) in cells.iter().enumerate().skip(columns.start).take(GRID_SIDE) {
                 let other = sides[1 - side].get(y).and_then(|row| row.get(x));
-                let cell = spelled(&grid[y][x]);
+                let cell = spelled(value);
                 line += &" ".repeat(width.unwrap_or(0) - measure_text_width(&cell));
                 // The star marks a cell where there is no colour.
                 line += &match other {
-                    Some(other) if looks_same(other, &grid[y][x]) => format!(" {cell} "),
+                    Some(other) if looks_same(other, value) => format!(" {cell} "),
                     _ => format!(" {}", coloured(side, &(cell + "*"))),
                 };
             }

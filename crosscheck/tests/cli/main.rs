@@ -7,19 +7,19 @@ mod detection;
 mod support;
 
 mod course;
-
-mod example;
-
-mod files;
-
-mod tutorial;
-
-mod misbehaviour;
-
-mod sandbox;
 mod durability;
+mod example;
+mod files;
 mod history;
+mod import;
+mod judging;
+mod known_faults;
 mod map;
+mod misbehaviour;
+mod post;
+mod profiles;
+mod sandbox;
 mod score;
 mod sums;
+mod tutorial;
 mod watch;

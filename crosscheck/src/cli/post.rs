@@ -1,0 +1,89 @@
+//! `crosscheck post`: an answer for Code Golf Stack Exchange.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::run::named_solution;
+use super::{Global, Status, check, output, progress};
+use crate::check::{Checker, Options};
+use crate::course::{Course, Hole, Solution};
+use crate::history::History;
+use crate::post::{self, Post};
+use crate::report::diff::printable;
+use crate::report::{FORMAT, Verdict};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The solution
+    file: PathBuf,
+    /// The hole of a file that is kept outside golf/
+    #[arg(long, value_name = "NAME")]
+    hole: Option<String>,
+}
+
+pub fn run(global: &Global, args: Args) -> Result<Status> {
+    let course = global.course()?;
+    let (hole, solution) = named_solution(&course, &args.file, args.hole.as_deref())?;
+    let checker = global.checker(&course)?;
+    let session = checker.open(&hole);
+    let history = History::open(&course, &hole)?;
+    let mut judged = progress::check(&session, &solution, &Options::default())?;
+    session.save_regression(&mut judged);
+    history.uphold(&mut judged);
+
+    let verdict = judged.evidence.verdict;
+    let (mut markdown, mut url) = (None, None);
+    if verdict.fails() {
+        // Not on stdout, which is usually on its way into an answer.
+        let replay = |judged: &_| check::replay_command(global, &course, judged);
+        let details = crate::report::terminal::details(&judged, &replay);
+        let details = console::strip_ansi_codes(details.trim());
+        output::note(format!(
+            "not posted, as its verdict is `{}`\n{details}",
+            verdict.name()
+        ));
+    } else {
+        if verdict == Verdict::Skipped {
+            output::note(printable(&format!("unverified: {}", check::unrun(&judged))));
+        }
+        url = url_of(&course, &checker, &hole, &solution)?;
+        let post = Post {
+            solution: &solution,
+            language_name: &course.languages.name_of(&solution.language),
+            trail: &history.trail(&solution),
+            url: url.as_deref(),
+        };
+        markdown = Some(post.markdown());
+    }
+    if global.json {
+        output::json(
+            &json!({"format": FORMAT, "markdown": markdown, "link": url, "result": judged}),
+        )?;
+    } else if let Some(markdown) = markdown {
+        output::line(markdown)?;
+    }
+    Ok(if verdict.fails() {
+        Status::Refuted
+    } else {
+        Status::Holds
+    })
+}
+
+fn url_of(
+    course: &Course,
+    checker: &Checker,
+    hole: &Hole,
+    solution: &Solution,
+) -> Result<Option<String>> {
+    let linked = post::link(course, checker, hole, solution)?;
+    match &linked {
+        None => output::note("there is no link: set the language's `ato` in languages.toml"),
+        Some(linked) if !linked.runs => {
+            output::note("the link holds only the code: no header and footer could call it here");
+        }
+        Some(_) => {}
+    }
+    Ok(linked.map(|linked| linked.link.url()))
+}
