@@ -63,6 +63,8 @@ int __libc_start_main(void *main, int argc, char **argv, void *init, void *fini,
     char **variables = words + argc + 1;
     size_t count = 0;
     for (; environ[count]; count++) variables[count] = environ[count];
+    /* An earlier, longer request may have left its text where the two lists end. */
+    words[argc] = variables[count] = NULL;
     environ = variables;
     /* The rest would count against the program's memory limit. No page is larger than 64 KiB. */
     size_t used = ((size_t)((char *)(variables + count + 1) - text) | 0xffff) + 1;
