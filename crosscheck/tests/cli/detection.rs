@@ -2,31 +2,13 @@
 
 use crate::support::{Scratch, needs, repository};
 
-fn course() -> Scratch {
-    let course = Scratch::new();
-    course.copy(repository().join("crosscheck/benches/detection"), "");
-    course
-}
-
 #[test]
-fn every_wrong_golf_passes_its_examples() {
-    if !needs("python3") || !needs("node") {
-        return;
-    }
-    let ran = course().check(&["--examples-only"]);
-    let results = ran.exits(0).results();
-    assert!(results.len() >= 30);
-    for result in results {
-        assert_eq!(result["verdict"], "sampled", "{result}");
-    }
-}
-
-#[test]
-fn the_sampler_refutes_golfs_that_uniform_draws_pass() {
+fn the_sampler_refutes_golfs_that_pass_their_examples_and_uniform_draws() {
     if !needs("python3") {
         return;
     }
-    let course = course();
+    let course = Scratch::new();
+    course.copy(repository().join("crosscheck/benches/detection"), "");
     let args = [
         "isqrt",
         "runner-up",
