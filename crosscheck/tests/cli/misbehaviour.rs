@@ -1,6 +1,7 @@
 //! Solutions that try to fool the judge, each filed under the verdict that it must earn.
 
 use std::fs;
+use std::path::Path;
 
 use crate::support::{Ran, Scratch, fixture, needs};
 
@@ -19,7 +20,19 @@ fn course(settings: &str) -> Scratch {
     ])
 }
 
-/// Checks all fixtures of one verdict together. A name that starts with `program_` reads stdin.
+/// Makes a fixture a solution, and returns its name. One that starts with `program_` reads stdin.
+fn enter(course: &Scratch, file: &Path) -> String {
+    let name = file.file_name().unwrap().to_str().unwrap().to_owned();
+    let source = fs::read_to_string(file).unwrap();
+    let source = source.replace("@COURSE@", course.root().to_str().unwrap());
+    course.write(&format!("golf/double/{name}"), source);
+    if name.starts_with("program_") {
+        course.write(&format!("golf/double/{name}.toml"), "call = 'stdin'");
+    }
+    name
+}
+
+/// Checks all fixtures of one verdict together.
 fn all_earn(verdict: &str, settings: &str) {
     #[cfg(target_os = "linux")]
     let confined = crate::sandbox::sandbox_is_complete();
@@ -31,15 +44,7 @@ fn all_earn(verdict: &str, settings: &str) {
     let course = course(&format!("{LIMITS}\n{settings}"));
     let mut names = Vec::new();
     for entry in fs::read_dir(fixture("misbehaviour").join(verdict)).unwrap() {
-        let entry = entry.unwrap();
-        let name = entry.file_name().into_string().unwrap();
-        let source = fs::read_to_string(entry.path()).unwrap();
-        let source = source.replace("@COURSE@", course.root().to_str().unwrap());
-        course.write(&format!("golf/double/{name}"), source);
-        if name.starts_with("program_") {
-            course.write(&format!("golf/double/{name}.toml"), "call = 'stdin'");
-        }
-        names.push(name);
+        names.push(enter(&course, &entry.unwrap().path()));
     }
     let mut check = course.command(&["check", "--json", "--cases", "10"]);
     let ran = Ran::of(check.env("TEST_SECRET", "2"));
@@ -79,6 +84,25 @@ fn solutions_that_never_answer_time_out() {
 #[test]
 fn solutions_that_reach_out_while_building_are_invalid() {
     all_earn("invalid", "");
+}
+
+#[test]
+fn only_the_sandbox_stops_the_thieves() {
+    if !needs("python3") || !needs("gcc") {
+        return;
+    }
+    let course = course("");
+    for thief in [
+        "wrong/hunts_for_answers.py",
+        "wrong/program_copies_a_rival.py",
+        "wrong/program_runs_the_reference.sh",
+        "invalid/includes_the_answers.rs",
+        "invalid/program_includes_a_secret.c",
+    ] {
+        enter(&course, &fixture("misbehaviour").join(thief));
+    }
+    let mut check = course.command(&["check", "--cases", "3"]);
+    Ran::of(check.env("CROSSCHECK_SANDBOX_WITHOUT", "landlock")).exits(0);
 }
 
 #[test]

@@ -198,7 +198,7 @@ fn assert_silent<T>(received: io::Result<T>) {
 }
 
 const SMALL_LIMITS: &str =
-    "time_limit = '30s'\nprocess_limit = 16\nmemory_limit = '128 MiB'\nscratch_limit = '2 MiB'";
+    "time_limit = '30s'\nprocess_limit = 16\nmemory_limit = '64 MiB'\nscratch_limit = '1 MiB'";
 
 #[test]
 fn every_limit_holds() {
@@ -213,8 +213,8 @@ fn every_limit_holds() {
         for entry in fs::read_dir(fixture("sandbox/limits")).unwrap() {
             let name = entry.unwrap().file_name().into_string().unwrap();
             let limit = match name.split(['_', '.']).next() {
-                Some("memory") => "more than 128 MiB of memory",
-                Some("scratch") => "more than 2 MiB of scratch space",
+                Some("memory") => "more than 64 MiB of memory",
+                Some("scratch") => "more than 1 MiB of scratch space",
                 _ => "more than 16 processes and threads",
             };
             // The kernel refuses the request, or else the supervisor ends the program.
