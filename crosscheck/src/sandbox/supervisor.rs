@@ -236,7 +236,11 @@ fn become_program(
     wire::send(report, &None::<String>, &requests)?;
 
     let limits = &plan.limits;
-    lower_limit(Resource::Data, limits.memory)?;
+    // macOS refuses a limit below the address space that every process starts with.
+    let memory = lower_limit(Resource::Data, limits.memory);
+    if cfg!(target_os = "linux") {
+        memory?;
+    }
     lower_limit(Resource::Stack, STACK_BYTES)?;
     // One byte over, so that a file which hits this limit counts as too large.
     let largest_file = limits.scratch.max(limits.output).saturating_add(1);
