@@ -156,6 +156,17 @@ impl<'s> Lane<'s> {
         }
     }
 
+    /// Loads the solution and the reference, so that no batch has to wait for that.
+    pub fn warm_up(&mut self, until: Until<'_>) -> Result<()> {
+        self.runner.start()?;
+        if self.session.hole.reference.is_some() {
+            self.staff.load_reference(until)?;
+        }
+        // A failure to load shows again with the first batch, where it has a case to go with it.
+        self.runner.load(until)?;
+        Ok(())
+    }
+
     /// Judges at least one case, unless the work is abandoned.
     pub fn judge(&mut self, cases: &Cases, until: Until<'_>) -> Result<Judging> {
         let hole = self.session.hole;

@@ -9,6 +9,7 @@ mod inquiry;
 mod lane;
 mod phase;
 mod plan;
+mod rows;
 mod runner;
 mod session;
 mod settle;
@@ -26,7 +27,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 pub use session::{Session, Trial, Tried};
-pub use verify::listed;
+pub use verify::{Snapshot, listed};
 
 use crate::course::{Case, Hole};
 use crate::language::Languages;

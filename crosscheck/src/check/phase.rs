@@ -21,6 +21,7 @@ use crate::worker::{Batch, Until};
 
 /// Long enough to hide the trip between processes, and short enough to stop on time.
 const BATCH_TIME: Duration = Duration::from_millis(20);
+const SMALL_BATCH: u64 = 256;
 /// A batch's answers then stay in the processor's cache.
 const LARGEST_BATCH: u64 = 1 << 16;
 /// Work that is over this soon is not worth starting another lane's processes for.
@@ -110,22 +111,34 @@ impl Phase<'_> {
             cutoff: AtomicU64::new(u64::MAX),
             is_over: Default::default(),
         };
-        let results = super::in_parallel(lanes.len(), lanes.iter_mut().collect(), |lane| {
-            let (is_over, wake) = &shared.is_over;
-            if !lane.has_worked {
-                let waited =
-                    wake.wait_timeout_while(is_over.lock().unwrap(), COLD_START, |over| !*over);
-                drop(waited);
-            }
-            let result = self.work(lane, &shared);
-            if result.is_err() {
-                shared.horizon.store(0, Ordering::Relaxed);
-                shared.cutoff.store(0, Ordering::Relaxed);
-            }
-            *is_over.lock().unwrap() = true;
-            wake.notify_all();
-            result
-        });
+        let results = super::in_parallel(
+            lanes.len(),
+            lanes.iter_mut().enumerate().collect(),
+            |(index, lane)| {
+                let (is_helper, (is_over, wake)) = (index > 0, &shared.is_over);
+                let mut result = Ok(());
+                if is_helper && !lane.has_worked {
+                    drop(
+                        wake.wait_timeout_while(is_over.lock().unwrap(), COLD_START, |over| !*over),
+                    );
+                    let abandon = || *is_over.lock().unwrap();
+                    if !abandon() {
+                        result = lane.warm_up(Until {
+                            deadline: None,
+                            abandon: &abandon,
+                        });
+                    }
+                }
+                let result = result.and_then(|()| self.work(lane, &shared));
+                if result.is_err() {
+                    shared.horizon.store(0, Ordering::Relaxed);
+                    shared.cutoff.store(0, Ordering::Relaxed);
+                }
+                *is_over.lock().unwrap() = true;
+                wake.notify_all();
+                result
+            },
+        );
         results.into_iter().collect::<Result<()>>()?;
         self.options.stop_if_cancelled()?;
         let Feed {
@@ -185,8 +198,18 @@ impl Phase<'_> {
             let (mut tally, longest_part) = self.judge(lane, &cases, start, until)?;
             tally.position = position;
             if length > 0 {
-                let fitting =
-                    length as f64 * BATCH_TIME.as_secs_f64() / started.elapsed().as_secs_f64();
+                // On a busy machine even one case takes the whole time, and would never become two.
+                let time = if length < SMALL_BATCH {
+                    8 * BATCH_TIME
+                } else {
+                    BATCH_TIME
+                };
+                let fitting = length as f64 * time.div_duration_f64(started.elapsed());
+                let fitting = if length < SMALL_BATCH {
+                    fitting
+                } else {
+                    fitting.max(SMALL_BATCH as f64 / 2.0)
+                };
                 let ceiling = if longest_part < length {
                     longest_part / 2
                 } else {

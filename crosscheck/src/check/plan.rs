@@ -246,7 +246,11 @@ impl<'i, 's> Planner<'i, 's> {
             deadline,
             go_on,
         )?;
-        let passed = tally.is_complete && tally.failures == 0;
+        let hole = self.inquiry.session.hole;
+        let is_filtered = hole.validator.is_some() || hole.batch.is_some();
+        // The claim rests on a count of the answers, and not only on the stream having ended.
+        let is_all = is_filtered || tally.cases == positions.end - positions.start;
+        let passed = tally.is_complete && tally.failures == 0 && is_all;
         self.swept.push((domain, positions.start..tally.position));
         self.coverage.tally.add(tally);
         Ok(passed)

@@ -2,12 +2,14 @@
 
 use std::collections::{HashSet, VecDeque};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use fastrand::Rng;
 
 use super::lane::Cases;
+use super::rows::{IntBox, rows};
 use super::runner::answer_of_run;
 use super::staff::Generated;
 use super::{Session, in_parallel};
@@ -22,13 +24,14 @@ const REMEMBERED: usize = 1 << 17;
 const DRY_SPELL: u32 = 500;
 /// The most values in one batch of inputs that are not plain integers.
 const HEAVIEST_BATCH: usize = 100_000;
+/// Inputs are made ahead in lots that take about this long, so that a slow generator stops on time.
+const REFILL_TIME: Duration = Duration::from_millis(20);
+const FIRST_REFILL: usize = 4;
 /// A validator must accept one input in this many.
 const RAREST_VALID: u64 = 1000;
 const FAIR_TRIAL: u64 = 20 * RAREST_VALID;
 /// Seeds stay small enough for every language's plain integers.
 const SEEDS: i64 = 1 << 30;
-
-type IntBox = Vec<RangeInclusive<i64>>;
 
 pub enum Source<'s> {
     /// The inputs at some positions of a domain's order.
@@ -65,6 +68,8 @@ pub struct Stream<'s> {
     /// Cases that passed the validator, each with the position after it.
     ready: VecDeque<(Generated, u64)>,
     refill_size: usize,
+    /// The generator takes long enough to be worth running on every core.
+    is_slow: bool,
     /// In a sweep, every position before this has been given out or rejected.
     pub position: u64,
 }
@@ -152,7 +157,8 @@ impl<'s> Stream<'s> {
             repeats: 0,
             is_dry: false,
             ready: VecDeque::new(),
-            refill_size: 4,
+            refill_size: FIRST_REFILL,
+            is_slow: false,
             position,
         }
     }
@@ -269,6 +275,7 @@ impl<'s> Stream<'s> {
         // It never draws more than could be wanted, so the next phase starts from the same state.
         let room = self.wanted.saturating_sub(self.ready.len() as u64);
         let count = room.min(self.refill_size as u64) as usize;
+        let started = Instant::now();
         let mut candidates: Vec<(Generated, u64)> = Vec::new();
         let mut load = 0;
         if let Source::Generator(region) = self.source {
@@ -307,7 +314,11 @@ impl<'s> Stream<'s> {
         if !matches!(self.source, Source::Sweep(..)) {
             self.drawn.refuse_harsh_validator(session, false)?;
         }
-        if self.ready.len() < most && load < HEAVIEST_BATCH / 4 {
+        let elapsed = started.elapsed();
+        self.is_slow |= elapsed > REFILL_TIME / 2 && self.refill_size > FIRST_REFILL;
+        if elapsed > 4 * REFILL_TIME {
+            self.refill_size = (self.refill_size / 2).max(FIRST_REFILL);
+        } else if elapsed < REFILL_TIME && self.ready.len() < most && load < HEAVIEST_BATCH / 4 {
             self.refill_size = (self.refill_size * 4).min(4096);
         }
         Ok(())
@@ -332,13 +343,12 @@ impl<'s> Stream<'s> {
         self.is_dry |= self.repeats >= DRY_SPELL;
     }
 
-    /// Generators are often the slowest part, so every core runs one.
     fn generate(&mut self, count: usize) -> Result<Vec<Option<Generated>>> {
         let first = self.drawn.next_seed % SEEDS;
         let end = first + count as i64;
         self.drawn.next_seed = end;
         let (session, jobs) = (self.session, self.session.checker.jobs);
-        let share = count.div_ceil(jobs).max(128);
+        let share = count.div_ceil(if self.is_slow { jobs } else { 1 }).max(1);
         let parts = (first..end)
             .step_by(share)
             .map(|start| start..end.min(start + share as i64));
@@ -410,82 +420,5 @@ fn pick<'d>(domain: &'d Domain, regions: &[&'d Domain], rng: &mut Rng) -> &'d Do
     match regions.len() {
         0 => domain,
         count => regions.get(rng.usize(..4 * count)).unwrap_or(&domain),
-    }
-}
-
-/// The inputs at `positions` in the order of `boxes`, as the words of [`Batch::Rows`].
-fn rows(boxes: &[IntBox], positions: Range<u64>) -> Vec<i64> {
-    let width = |range: &RangeInclusive<i64>| range.end().abs_diff(*range.start()) + 1;
-    let (mut skip, mut left) = (positions.start, positions.end - positions.start);
-    let mut words = Vec::new();
-    for ranges in boxes {
-        let volume: u64 = ranges.iter().map(width).product();
-        if skip >= volume {
-            skip -= volume;
-            continue;
-        }
-        let mut inside = left.min(volume - skip);
-        left -= inside;
-        let mut case = vec![0; ranges.len()];
-        for (input, range) in case.iter_mut().zip(ranges).rev() {
-            *input = range.start().wrapping_add_unsigned(skip % width(range));
-            skip /= width(range);
-        }
-        let last = ranges.len() - 1;
-        while inside > 0 {
-            let count = inside.min(ranges[last].end().abs_diff(case[last]) + 1);
-            words.extend_from_slice(&case);
-            words.push(count as i64);
-            inside -= count;
-            case[last] = *ranges[last].end();
-            for (input, range) in case.iter_mut().zip(ranges).rev() {
-                if *input < *range.end() {
-                    *input += 1;
-                    break;
-                }
-                *input = *range.start();
-            }
-        }
-        if left == 0 {
-            break;
-        }
-    }
-    words
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn rows_give_each_position_of_the_boxes_once_however_they_are_cut() {
-        let boxes = [
-            vec![0..=1, -1..=1, 5..=5],
-            vec![i64::MAX..=i64::MAX, 2..=3, i64::MAX - 1..=i64::MAX],
-        ];
-        let inputs = |positions| -> Vec<Input> {
-            let batch = Batch::Rows {
-                arity: 3,
-                words: rows(&boxes, positions),
-            };
-            batch.iter().map(|input| input.into_owned()).collect()
-        };
-        let all = inputs(0..10);
-        assert_eq!(all.iter().collect::<HashSet<_>>().len(), 10);
-        let is_inside = |input: &Input, ranges: &IntBox| {
-            input
-                .iter()
-                .zip(ranges)
-                .all(|(value, range)| range.contains(&value.as_int().unwrap()))
-        };
-        assert!(
-            all.iter()
-                .all(|input| boxes.iter().any(|ranges| is_inside(input, ranges)))
-        );
-        for end in 0..=10 {
-            for start in 0..=end {
-                assert_eq!(inputs(start..end), all[start as usize..end as usize]);
-            }
-        }
     }
 }

@@ -17,6 +17,12 @@ use crate::worker::Until;
 const SNAPSHOT_SIZE: usize = 100;
 const DIFFERENCES_SHOWN: usize = 10;
 
+pub struct Snapshot {
+    pub answers: Vec<(Input, Value)>,
+    /// A line for each answer in `snapshot.txt` that the reference no longer gives.
+    pub differences: Vec<String>,
+}
+
 impl Session<'_> {
     /// Fails when the hole's own code contradicts its examples or its snapshot.
     pub fn verify(&self) -> Result<()> {
@@ -30,7 +36,7 @@ impl Session<'_> {
                 abandon: &|| options.is_cancelled(),
             };
             self.verify_examples(staff, until)?;
-            let drift = self.differences(staff, &self.hole.snapshot, until)?;
+            let drift = self.drift(staff, until)?;
             ensure!(
                 drift.is_empty(),
                 "the reference of {} no longer gives the answers in snapshot.txt:\n{}\n\
@@ -48,8 +54,8 @@ impl Session<'_> {
     fn verify_examples(&self, staff: &mut Staff<'_>, until: Until<'_>) -> Result<()> {
         let hole = self.hole;
         staff.start_reference()?;
-        let inputs: Vec<&[Value]> = hole.examples.iter().map(|case| &case.input[..]).collect();
-        for (example, input) in hole.examples.iter().zip(inputs) {
+        for example in &hole.examples {
+            let input = &example.input[..];
             let is_valid = staff
                 .validate(cases_of(input).into_iter())?
                 .into_iter()
@@ -66,7 +72,7 @@ impl Session<'_> {
             return Ok(());
         };
         staff.load_reference(until)?;
-        let wrong = self.differences(staff, &hole.examples, until)?;
+        let wrong = self.differences(staff, hole.examples.iter().collect(), until)?;
         ensure!(
             wrong.is_empty(),
             "the reference {} does not give the answers in seeds/{}/examples.txt:\n{}",
@@ -88,27 +94,27 @@ impl Session<'_> {
         Ok(())
     }
 
-    /// A line for each case inside the domain that the reference answers differently.
+    /// How the reference differs from the lines of the snapshot that are still inside the domain.
+    fn drift(&self, staff: &mut Staff<'_>, until: Until<'_>) -> Result<Vec<String>> {
+        let snapshot = &self.hole.snapshot;
+        let inputs: Vec<_> = snapshot.iter().map(|case| &case.input[..]).collect();
+        let inside = snapshot
+            .iter()
+            .zip(self.admitted(staff, &inputs)?)
+            .filter(|(_, is_in)| *is_in);
+        self.differences(staff, inside.map(|(case, _)| case).collect(), until)
+    }
+
+    /// A line for each case that the reference answers differently.
     fn differences(
         &self,
         staff: &mut Staff<'_>,
-        cases: &[Case],
+        cases: Vec<&Case>,
         until: Until<'_>,
     ) -> Result<Vec<String>> {
         if self.hole.reference.is_none() {
             return Ok(Vec::new());
         }
-        let is_examples = std::ptr::eq(cases, &self.hole.examples[..]);
-        let admitted = self.admitted(
-            staff,
-            &cases.iter().map(|case| &case.input[..]).collect::<Vec<_>>(),
-        )?;
-        let cases: Vec<&Case> = cases
-            .iter()
-            .zip(admitted)
-            .filter(|(_, is_in)| *is_in || is_examples)
-            .map(|(case, _)| case)
-            .collect();
         let inputs: Vec<Input> = cases.iter().map(|case| case.input.clone()).collect();
         let mut lines = Vec::new();
         for (case, actual) in cases
@@ -205,7 +211,7 @@ impl Session<'_> {
     }
 
     /// The reference's answers on a fixed spread of inputs, and how they differ from the snapshot.
-    pub fn snapshot(&self) -> Result<(Vec<(Input, Value)>, Vec<String>)> {
+    pub fn snapshot(&self) -> Result<Snapshot> {
         let (hole, mut staff) = (self.hole, self.staff());
         self.verify_examples(&mut staff, NO_LIMIT)?;
         let mut inputs: Vec<Input> = match &hole.domain {
@@ -223,8 +229,11 @@ impl Session<'_> {
         let mut seen = std::collections::HashSet::new();
         inputs.retain(|input| valid.next() == Some(true) && seen.insert(input.clone()));
         let answers = self.expected(&inputs)?;
-        let drift = self.differences(&mut staff, &hole.snapshot, NO_LIMIT)?;
-        Ok((inputs.into_iter().zip(answers).collect(), drift))
+        let drift = self.drift(&mut staff, NO_LIMIT)?;
+        Ok(Snapshot {
+            answers: inputs.into_iter().zip(answers).collect(),
+            differences: drift,
+        })
     }
 }
 

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::{Global, Status, output};
-use crate::check::listed;
+use crate::check::{Snapshot, listed};
 use crate::course::cases;
 use crate::report::{FORMAT, counted};
 use crate::store;
@@ -38,7 +38,10 @@ pub fn run(global: &Global, args: Args) -> Result<Status> {
             );
             continue;
         };
-        let (answers, differences) = checker.open(&hole).snapshot()?;
+        let Snapshot {
+            answers,
+            differences,
+        } = checker.open(&hole).snapshot()?;
         let (outcome, count) = match (hole.snapshot.is_empty(), args.accept) {
             (true, _) => ("recorded", answers.len()),
             (_, true) => ("accepted", answers.len()),

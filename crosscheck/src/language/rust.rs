@@ -167,7 +167,7 @@ pub fn bindings(source: &[u8], name: &str, calling: &Calling) -> Result<Vec<Bind
     let binding = |types: Types| {
         let code = match types.inputs.is_empty() && calling.adapter.is_some() {
             true => format!("let mut {name} = {{\0}};"),
-            false => typed(name, "{\0}", &types, calling.curried),
+            false => typed(name, "{\0}", &types, calling),
         };
         let (before, after) = code.split_once('\0').expect("it was just put there");
         Binding {
@@ -342,7 +342,7 @@ fn entry(function: &str, types: &Types, calling: &Calling) -> String {
     let mut code = if types.inputs.is_empty() && calling.adapter.is_some() {
         format!("let mut crosscheck_f = {function};")
     } else {
-        typed("crosscheck_f", function, types, calling.curried)
+        typed("crosscheck_f", function, types, calling)
     };
     let arguments = (0..arity).map(|index| match takes_integers(calling) {
         true => format!("crate::crosscheck_server::fit(crosscheck_case[{index}])"),
@@ -384,9 +384,9 @@ fn entry(function: &str, types: &Types, calling: &Calling) -> String {
 }
 
 /// Binds `name` to `function`, passed through a bound that gives it `types`.
-fn typed(name: &str, function: &str, types: &Types, curried: bool) -> String {
+fn typed(name: &str, function: &str, types: &Types, calling: &Calling) -> String {
     let parameters: Vec<String> = (0..types.inputs.len()).map(|i| format!("A{i}")).collect();
-    let stages: Vec<String> = match curried && !parameters.is_empty() {
+    let stages: Vec<String> = match calling.curried && !parameters.is_empty() {
         true => parameters.clone(),
         false => vec![parameters.join(", ")],
     };
@@ -399,7 +399,12 @@ fn typed(name: &str, function: &str, types: &Types, curried: bool) -> String {
         } else {
             format!("F{}", index + 1)
         };
-        let kind = if index == 0 { "FnMut" } else { "FnOnce" };
+        let kind = match index {
+            // An adapter could not call an `FnMut` without declaring it `mut`.
+            0 if calling.adapter.is_some() => "Fn",
+            0 => "FnMut",
+            _ => "FnOnce",
+        };
         generics.push(format!("F{index}: {kind}({stage}) -> {result}"));
         given.push("_".to_owned());
     }

@@ -332,6 +332,11 @@ impl Built {
         }
         let mut command = language.run.clone();
         command.retain(|word| word != "{v8_shell}");
+        if harness == Harness::Python {
+            // The harness sets up installed packages only when one is imported.
+            let script = command.iter().position(|word| word == "{source}");
+            command.insert(script.unwrap_or(1), "-S".to_owned());
+        }
         let mut spec = self.spec(&command, &self.stage.join(harness.script().name));
         spec.args.push(self.source().into());
         spec.args.extend(calling.arguments().map(Into::into));

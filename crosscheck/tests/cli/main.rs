@@ -1,12 +1,12 @@
 //! Drives the real binary on scratch courses, a module to a topic.
 
-mod detection;
-
 // Removed once every topic has landed.
 #[allow(dead_code)]
 mod support;
 
+mod check;
 mod course;
+mod detection;
 mod durability;
 mod example;
 mod files;
@@ -14,6 +14,7 @@ mod history;
 mod import;
 mod judging;
 mod known_faults;
+mod languages;
 mod map;
 mod misbehaviour;
 mod post;

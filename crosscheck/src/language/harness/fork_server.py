@@ -6,6 +6,7 @@ before it is ready, and is then run the slow way.
 
 from __future__ import annotations
 
+import atexit
 import gc
 import os
 import sys
@@ -81,12 +82,14 @@ def main() -> None:
     sys.path[0] = os.path.dirname(path)
     # The frames of this file must not use up the program's depth.
     sys.setrecursionlimit(sys.getrecursionlimit() + 4)
+    exit_handlers = atexit._ncallbacks()
     gc.freeze()
 
     sys.argv = [path, *serve()]
     sys.modules["__main__"] = program
     status = run(code, scope)
-    if "threading" in sys.modules or "atexit" in sys.modules:
+    threading = sys.modules.get("threading")
+    if atexit._ncallbacks() > exit_handlers or (threading and threading.active_count() > 1):
         sys.exit(status)
     # A full shutdown costs more than most runs. All that shows of it is files being flushed.
     flush()

@@ -27,6 +27,18 @@ MAX_ITEMS = 1 << 22
 MAX_DEPTH = 64
 
 
+class LatePackages:
+    """Python starts with -S, since the hooks of installed packages can cost more than a check."""
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
+        import site
+        from importlib.machinery import PathFinder
+
+        sys.meta_path.remove(self)
+        site.main()
+        return PathFinder.find_spec(name, path)
+
+
 class Replies:
     """Gathers frames, with consecutive numbers packed into one."""
 
@@ -117,7 +129,7 @@ def find_function(path: str, names: list[str], named: bool) -> Function:
         tree: Any = compile(file.read(), path, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
     last = tree.body.pop() if tree.body and isinstance(tree.body[-1], _ast.Expr) else None
     exec(compile(tree, path, "exec", dont_inherit=True), scope)
-    result = None
+    result: Function | None = None
     if last:
         expression: Any = _ast.Expression(last.value)
         result = eval(compile(expression, path, "eval", dont_inherit=True), scope)
@@ -129,7 +141,7 @@ def find_function(path: str, names: list[str], named: bool) -> Function:
             return function
     if named:
         raise LookupError(f"it defines no function `{names[0]}`")
-    found = {name: value for name, value in scope.items() if callable(value)}
+    found: dict[str, Function] = {name: value for name, value in scope.items() if callable(value)}
     own = {n: v for n, v in found.items() if getattr(v, "__module__", None) == "solution"}
     found = own or found
     if len({id(value) for value in found.values()}) == 1:
@@ -227,6 +239,9 @@ def main() -> None:
     sys.path[0] = os.path.dirname(path)
     # The function gets the depth that it would have if the top level called it.
     sys.setrecursionlimit(sys.getrecursionlimit() + 2)
+    sys.meta_path.append(LatePackages())
+    for name in "exit", "quit":
+        setattr(sys.modules["builtins"], name, sys.exit)
     replies = Replies()
     try:
         function = load(path, names.split(","), flags.split(","), adapter)

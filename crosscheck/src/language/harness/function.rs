@@ -95,7 +95,13 @@ fn put_tag(out: &mut Vec<u8>, tag: u8, number: u32) {
 }
 
 fn put_integer(out: &mut Vec<u8>, negative: bool, magnitude: u128) {
-    let signed = |count: u32| if negative { count.wrapping_neg() } else { count };
+    let signed = |count: u32| {
+        if negative {
+            count.wrapping_neg()
+        } else {
+            count
+        }
+    };
     if magnitude < 1 << 31 {
         return put_tag(out, b'i', signed(magnitude as u32));
     }

@@ -1,0 +1,429 @@
+//! `check` on Rust functions, which need nothing but the toolchain that runs these tests.
+
+use serde_json::json;
+
+use crate::support::{Ran, Scratch, fixture, needs};
+
+/// A hole that asks for twice `n`, with these golfs.
+fn doubling(range: &str, golfs: &[(&str, &str)]) -> Scratch {
+    let hole = format!(
+        "inputs = [{{ name = 'n', int = '{range}' }}]\noutput = 'int'\ntime_limit = '500ms'\n"
+    );
+    let course = Scratch::with(&[
+        ("seeds/double/hole.toml", &hole),
+        ("seeds/double/examples.txt", "1 -> 2\n3 -> 6\n"),
+        (
+            "reference/double.rs",
+            "//! Twice n.\npub fn solve(n: i64) -> i64 { n + n }\n",
+        ),
+    ]);
+    for (name, source) in golfs {
+        course.write(&format!("golf/double/{name}"), source);
+    }
+    course
+}
+
+fn trap(hole: &str, verdict: &str, file: &str) -> (Scratch, Ran) {
+    let course = Scratch::from_hole(hole);
+    course.copy(
+        fixture(&format!("traps/{verdict}/{file}")),
+        &format!("golf/{hole}/{file}"),
+    );
+    course
+        .check(&["--examples-only"])
+        .exits(0)
+        .gives(file, "sampled");
+    let ran = course.check(&["--cases", "40000"]);
+    ran.exits(1).gives(file, verdict);
+    (course, ran)
+}
+
+#[test]
+fn the_knight_trap_fails_on_four_inputs_and_stays_refuted() {
+    let file = "knight_misses_2_2.rs";
+    let (course, ran) = trap("knight", "wrong", file);
+    let result = ran.result(file);
+    assert_eq!(
+        (&result["bytes"], &result["cases"], &result["failures"]),
+        (&json!(79), &json!(39601), &json!(4))
+    );
+    let counterexample =
+        json!({"input": [2, 2], "expected": 4, "actual": 2, "expected_from": "reference"});
+    assert_eq!(result["counterexample"], counterexample);
+
+    course.check(&["--examples-only", "--seed", "9"]).exits(1);
+    insta::assert_snapshot!(course.run(&["check", "--cases", "40000"]).exits(1).stdout);
+    assert_eq!(course.read("seeds/knight/regressions.txt"), "2, 2 -> 4\n");
+    insta::assert_snapshot!(
+        course
+            .run(&["run", "golf/knight/knight_misses_2_2.rs", "2", "-2"])
+            .exits(1)
+            .stdout
+    );
+    course
+        .run(&["run", "golf/knight/knight_misses_2_2.rs", "-45", "-91"])
+        .exits(0)
+        .says("46");
+    course
+        .run(&["run", "golf/knight/knight_misses_2_2.rs", "100", "0"])
+        .exits(2)
+        .says("outside the domain");
+}
+
+#[test]
+fn the_other_traps_shrink_to_their_smallest_failures() {
+    for (hole, file, input) in [
+        ("queens", "queens_overflows_i32.rs", json!([24, 1])),
+        ("spiral", "spiral_ignores_corners.rs", json!([14, 2])),
+    ] {
+        assert_eq!(
+            trap(hole, "wrong", file).1.result(file)["counterexample"]["input"],
+            input
+        );
+    }
+}
+
+#[test]
+fn the_python_trap_crashes_where_it_would_in_a_plain_interpreter() {
+    if !needs("python3") {
+        return;
+    }
+    let file = "spiral_recursion_limit.py";
+    let result = trap("spiral", "crashed", file).1.result(file);
+    assert_eq!(result["counterexample"]["input"][0], 2);
+    assert!((997..=1000).contains(&result["counterexample"]["input"][1].as_i64().unwrap()));
+    assert!(
+        result["reason"]
+            .as_str()
+            .unwrap()
+            .contains("RecursionError")
+    );
+}
+
+#[test]
+fn trouble_is_pinned_to_its_input_and_the_others_are_still_judged() {
+    let golfs = [
+        (
+            "exit.rs",
+            "|n|{if n==7001{std::process::exit(0)}n*2}",
+            "crashed",
+            "without an answer",
+        ),
+        (
+            "loop.rs",
+            "|n|{while std::hint::black_box(n)==7002{}n*2}",
+            "timeout",
+            "500ms",
+        ),
+        (
+            "panic.rs",
+            "|n|n*2+0/(n-7003)",
+            "crashed",
+            "golf/double/panic.rs:1:8: attempt to divide by zero",
+        ),
+        (
+            "stack.rs",
+            "fn f(n:i64)->i64{if n==7004{std::hint::black_box(f(std::hint::black_box(n)))/3}else{n*2}}",
+            "crashed",
+            "stack overflow",
+        ),
+    ];
+    let course = doubling("0..=9999", &golfs.map(|(name, source, ..)| (name, source)));
+    course.write("golf/double/zright.rs", "|n|n*2");
+    let ran = course.check(&["--cases", "10000"]);
+    ran.exits(1).gives("zright.rs", "exhaustive");
+    for ((name, _, verdict, reason), input) in golfs.into_iter().zip(7001..) {
+        let result = ran.gives(name, verdict).result(name);
+        assert_eq!(result["counterexample"]["input"], json!([input]));
+        assert!(
+            result["reason"].as_str().unwrap().contains(reason),
+            "{result}"
+        );
+    }
+}
+
+#[test]
+fn an_endless_loop_cannot_hide_behind_the_end_of_the_budget() {
+    let course = doubling(
+        "0..=999999999",
+        &[("late.rs", "|n|{while std::hint::black_box(n)==3{}n*2}")],
+    );
+    course.write("seeds/double/examples.txt", "1 -> 2\n");
+    course
+        .check(&["--time", "400ms"])
+        .gives("late.rs", "timeout");
+}
+
+#[test]
+fn a_slow_golf_gets_fewer_cases_and_no_timeout() {
+    let slow = "|n|{std::thread::sleep(std::time::Duration::from_millis(if n>99{30}else{0}));n*2}";
+    let ran = doubling("0..=99999", &[("slow.rs", slow)]).check(&["--time", "500ms"]);
+    ran.exits(0).gives("slow.rs", "sampled");
+    assert!(ran.result("slow.rs")["cases"].as_u64().unwrap() < 99_999);
+}
+
+#[test]
+fn a_build_error_points_into_the_golf_and_not_the_harness() {
+    let course = doubling("0..=9", &[("typo.rs", "|n|n*m"), ("arity.rs", "|a,b|a+b")]);
+    let ran = course.run(&["check"]);
+    ran.exits(1)
+        .says("golf/double/typo.rs:1:6")
+        .says("cannot find value `m`")
+        .says("takes 2 arguments");
+    assert!(
+        !ran.stdout.contains("crosscheck_") && !ran.stdout.contains("main.rs"),
+        "{ran}"
+    );
+    course
+        .check(&[])
+        .gives("typo.rs", "invalid")
+        .gives("arity.rs", "invalid");
+}
+
+#[test]
+fn types_come_from_the_signature_then_annotations_then_defaults() {
+    let course = doubling(
+        "0..=300",
+        &[
+            ("default.rs", "|n|(n<<40)>>39"),
+            ("annotated.rs", "|n:u16|n*2"),
+            ("narrow.rs", "|n|n as i32*2"),
+            ("narrow.rs.toml", "signature = 'fn(i8) -> i32'"),
+            (
+                "item.rs",
+                "fn half(n:u32)->u32{n}fn f(n:u32)->u32{half(n)*2}",
+            ),
+            ("prelude.rs", "use std::ops::*;|n|n.add(n)"),
+        ],
+    );
+    let ran = course.check(&["--cases", "999"]);
+    for name in ["default.rs", "annotated.rs", "item.rs", "prelude.rs"] {
+        ran.gives(name, "exhaustive");
+    }
+    let narrow = ran.gives("narrow.rs", "crashed").result("narrow.rs");
+    assert_eq!(narrow["counterexample"]["input"], json!([128]));
+    assert!(
+        narrow["reason"]
+            .as_str()
+            .unwrap()
+            .contains("does not fit the type i8")
+    );
+}
+
+#[test]
+fn the_report_is_the_same_for_any_number_of_jobs() {
+    let golfs = [
+        ("rare.rs", "|n|n*2+(n>5000&&n%977==5)as i64"),
+        ("right.rs", "|n|n*2"),
+    ];
+    let report = |jobs| {
+        let args = ["--seed", "7", "--cases", "200000", "--jobs", jobs];
+        doubling("-999999999..=999999999", &golfs)
+            .check(&args)
+            .exits(1)
+            .json()
+    };
+    let one = report("1");
+    assert_eq!(one["results"][1]["cases"], 200_000);
+    assert_eq!(one, report("4"));
+}
+
+#[test]
+fn exhaustive_is_claimed_only_for_the_whole_domain() {
+    let course = doubling(
+        "0..=999",
+        &[
+            ("a.rs", "|n|n*2"),
+            ("b.rs", "|n|n%10*2"),
+            ("b.rs.toml", "region = 'digit'"),
+        ],
+    );
+    course.write(
+        "seeds/double/hole.toml",
+        course.read("seeds/double/hole.toml") + "[regions]\ndigit = { n = '0..=9' }\n",
+    );
+    let evidence = |args: &[&str], file| {
+        let result = course.check(args).exits(0).result(file);
+        json!([result["verdict"], result["scope"], result["cases"]])
+    };
+    assert_eq!(
+        evidence(&["--cases", "1000"], "a.rs"),
+        json!(["exhaustive", "domain", 1000])
+    );
+    assert_eq!(
+        evidence(&["--cases", "999"], "a.rs"),
+        json!(["sampled", "domain", 999])
+    );
+    assert_eq!(
+        evidence(&["--exhaustive"], "b.rs"),
+        json!(["sampled", "region", 10])
+    );
+    assert_eq!(
+        evidence(&["--examples-only"], "a.rs"),
+        json!(["sampled", "examples", 2])
+    );
+    assert_eq!(
+        evidence(&["--shard", "1/4", "--exhaustive"], "a.rs"),
+        json!(["sampled", "shard", 250])
+    );
+}
+
+#[test]
+fn a_regression_is_answered_by_todays_reference_and_domain() {
+    let course = doubling("0..=9", &[("a.rs", "|n|n*2")]);
+    course.write("seeds/double/regressions.txt", "4 -> 9\n50 -> 1\n");
+    assert_eq!(
+        course.check(&[]).exits(0).notices("a.rs"),
+        ["regression-outside-domain"]
+    );
+}
+
+#[test]
+fn a_drifting_reference_stops_the_check_until_it_is_accepted() {
+    let course = doubling("0..=50", &[("a.rs", "|n|n*2")]);
+    course.run(&["snapshot"]).exits(0).says("recorded");
+    let recorded = course.read("seeds/double/snapshot.txt");
+    course.check(&[]).exits(0);
+
+    course.write(
+        "reference/double.rs",
+        "pub fn solve(n: i64) -> i64 { n.min(49) * 2 }",
+    );
+    course
+        .check(&[])
+        .exits(2)
+        .says("50 -> 100, but it gives 98")
+        .says("snapshot --accept");
+    course.run(&["snapshot"]).exits(2);
+    assert_eq!(course.read("seeds/double/snapshot.txt"), recorded);
+    course.run(&["snapshot", "--accept"]).exits(0);
+    course.check(&[]).exits(1);
+
+    course.write(
+        "reference/double.rs",
+        "pub fn solve(n: i64) -> i64 { n * 3 }",
+    );
+    course.check(&[]).exits(2).says("examples.txt");
+    course.run(&["snapshot", "--accept"]).exits(2);
+}
+
+#[test]
+fn colour_is_for_terminals_and_never_with_no_color() {
+    let course = doubling("0..=9", &[("a.rs", "|n|n*2")]);
+    let piped = Ran::of(course.command(&["check"]).env_remove("NO_COLOR"));
+    assert!(!piped.exits(0).stdout.contains('\x1b'));
+    let forced = Ran::of(
+        course
+            .command(&["check"])
+            .env_remove("NO_COLOR")
+            .env("CLICOLOR_FORCE", "1"),
+    );
+    assert!(forced.stdout.contains("\x1b[32m"));
+}
+
+#[test]
+fn a_course_with_nothing_to_check_is_an_error() {
+    doubling("0..=9", &[])
+        .check(&[])
+        .exits(2)
+        .says("nothing to check");
+}
+
+#[test]
+fn shards_merge_to_exhaustive_only_when_all_are_there() {
+    let course = doubling("0..=1000", &[("a.rs", "|n|n*2")]);
+    let run_shard = |k: u32| {
+        course.write(
+            &format!("{k}.json"),
+            &course
+                .check(&["--exhaustive", "--shard", &format!("{k}/3")])
+                .stdout,
+        )
+    };
+    let merged = |files: &[&str]| course.run(&[&["merge", "--json"], files].concat());
+    for k in 1..=3 {
+        run_shard(k);
+    }
+    let whole = merged(&["3.json", "1.json", "2.json"]);
+    assert_eq!(
+        whole.exits(0).gives("a.rs", "exhaustive").result("a.rs")["cases"],
+        1001
+    );
+    let partial = merged(&["1.json", "1.json", "3.json"]);
+    assert_eq!(
+        partial.gives("a.rs", "sampled").notices("a.rs"),
+        ["missing-shards"]
+    );
+    assert_eq!(partial.result("a.rs")["cases"], 667);
+
+    course.write("golf/double/a.rs", "|n|n%1000*2");
+    run_shard(3);
+    merged(&["1.json", "2.json", "3.json"])
+        .exits(2)
+        .says("different sources");
+    run_shard(1);
+    run_shard(2);
+    merged(&["1.json", "2.json", "3.json"])
+        .exits(1)
+        .gives("a.rs", "wrong");
+    assert!(!course.path("seeds/double/regressions.txt").exists());
+    merged(&["golf/double/a.rs"]).exits(2).says("not a report");
+}
+
+#[test]
+fn gnu_parallel_runs_the_shards() {
+    if !needs("parallel") {
+        return;
+    }
+    let course = doubling("0..=99999", &[("a.rs", "|n|n*2")]);
+    let job = format!(
+        "'{}' check --exhaustive --jobs 1 --json --shard {{}}/4 > shard-{{}}.json",
+        crate::support::BINARY
+    );
+    Ran::of(
+        course
+            .program("parallel")
+            .args(["--will-cite", &job, ":::", "1", "2", "3", "4"]),
+    )
+    .exits(0);
+    let merged = course.run(&[
+        "merge",
+        "--json",
+        "shard-1.json",
+        "shard-2.json",
+        "shard-3.json",
+        "shard-4.json",
+    ]);
+    assert_eq!(
+        merged.exits(0).gives("a.rs", "exhaustive").result("a.rs")["cases"],
+        100_000
+    );
+}
+
+#[test]
+fn an_interrupted_sweep_resumes_and_still_runs_every_input() {
+    let slow = "|n|{std::thread::sleep(std::time::Duration::from_millis(2));n*2}";
+    let course = doubling("0..=2499", &[("a.rs", slow)]);
+    let mut sweep = course
+        .command(&["check", "--exhaustive", "--jobs", "1"])
+        .spawn()
+        .unwrap();
+    let checkpoints = || {
+        std::fs::read_dir(course.path(".crosscheck/sweeps"))
+            .into_iter()
+            .flatten()
+            .flatten()
+    };
+    while !checkpoints().any(|entry| entry.metadata().is_ok_and(|file| file.len() > 0)) {
+        assert!(
+            sweep.try_wait().unwrap().is_none(),
+            "it ended with no checkpoint"
+        );
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    sweep.kill().unwrap();
+    sweep.wait().unwrap();
+    let ran = course.check(&["--exhaustive"]);
+    assert_eq!(ran.gives("a.rs", "exhaustive").notices("a.rs"), ["resumed"]);
+    assert_eq!(ran.result("a.rs")["cases"], 2500);
+}
