@@ -83,6 +83,9 @@ fn url_of(
         Some(linked) if !linked.runs => {
             output::note("the link holds only the code: no header and footer could call it here");
         }
+        Some(_) if hole.examples.is_empty() && hole.domain.is_none() => {
+            output::note("the link has no case to run: add some to the hole's examples.txt");
+        }
         Some(_) => {}
     }
     Ok(linked.map(|linked| linked.link.url()))
