@@ -37,6 +37,8 @@ mod sandbox;
 
 mod scoreboard;
 
+mod serve;
+
 mod store;
 
 mod value;

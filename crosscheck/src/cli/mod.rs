@@ -9,13 +9,15 @@ mod init;
 mod map;
 mod merge;
 mod new;
-mod output;
+pub mod output;
 mod pair;
 mod post;
 mod progress;
 mod run;
 mod score;
+mod serve;
 mod snapshot;
+mod submit;
 mod watch;
 
 use std::num::NonZeroUsize;
@@ -125,6 +127,10 @@ enum Command {
     Import(import::Args),
     /// Print a solution as an answer for Code Golf Stack Exchange
     Post(post::Args),
+    /// Host the course as a contest
+    Serve(serve::Args),
+    /// Send a solution to a contest, and wait for its verdict
+    Submit(submit::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -165,6 +171,8 @@ fn run(Cli { global, command }: Cli) -> Result<Status> {
         Command::Doctor => doctor::run(&global),
         Command::Import(args) => import::run(&global, args),
         Command::Post(args) => post::run(&global, args),
+        Command::Serve(args) => serve::run(&global, args),
+        Command::Submit(args) => submit::run(&global, args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "crosscheck", &mut script);

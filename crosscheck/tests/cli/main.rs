@@ -24,3 +24,8 @@ mod score;
 mod sums;
 mod tutorial;
 mod watch;
+mod browser;
+mod serve_judging;
+mod serve_submit;
+mod serve_support;
+mod serve_web;
