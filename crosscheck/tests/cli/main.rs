@@ -4,6 +4,7 @@
 #[allow(dead_code)]
 mod support;
 
+mod browser;
 mod check;
 mod course;
 mod detection;
@@ -21,11 +22,10 @@ mod post;
 mod profiles;
 mod sandbox;
 mod score;
-mod sums;
-mod tutorial;
-mod watch;
-mod browser;
 mod serve_judging;
 mod serve_submit;
 mod serve_support;
 mod serve_web;
+mod sums;
+mod tutorial;
+mod watch;
