@@ -100,6 +100,14 @@ pub struct Answers {
 }
 
 impl Answers {
+    /// Growing a large vector by steps costs more than a quick function's answers do.
+    pub fn with_capacity(count: usize) -> Self {
+        Self {
+            integers: Vec::with_capacity(count),
+            ..Self::default()
+        }
+    }
+
     pub fn len(&self) -> usize {
         self.integers.len() + self.mixed.len()
     }

@@ -52,7 +52,7 @@ impl<'a> Exchange<'a> {
             patience,
             keeps_output: false,
             caught_exception: false,
-            answers: Answers::default(),
+            answers: Answers::with_capacity(count),
             held: 0,
         }
     }

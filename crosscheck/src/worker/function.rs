@@ -56,7 +56,8 @@ impl FunctionWorker {
         if self.process.is_none() {
             let wiring = Wiring {
                 channel: true,
-                ..Wiring::default()
+                source: self.built.piped_source(),
+                stdin: None,
             };
             self.process = Some(Child::spawn(self.built.function_spec(), wiring)?);
             (self.is_loaded, self.calls) = (false, 0);

@@ -5,6 +5,7 @@
 
 mod batch;
 mod build;
+mod built;
 mod child;
 mod codec;
 mod diagnostics;
@@ -22,7 +23,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
 pub use batch::{Answers, Batch};
-pub use build::{Built, Code, Companions};
+pub use build::{Code, Companions};
+pub use built::Built;
 pub use diagnostics::clipped;
 pub use function::FunctionWorker;
 pub use program::{Invocation, ProgramWorker};
@@ -33,12 +35,15 @@ use crate::cache::Cache;
 /// The bytes of answers that one batch may bring in before the rest of it is put off.
 const MOST_HELD: u64 = 2 << 20;
 
+/// A language's toolchain, or why it cannot run here and what to install.
+pub type Runtime = Result<Arc<Toolchain>, String>;
+
 /// What all builds and workers of one run share.
 pub struct Workshop {
     pub cache: Cache,
     /// Folders that no child may read.
     hidden: Vec<PathBuf>,
-    toolchains: Mutex<HashMap<String, Arc<OnceLock<Result<Arc<Toolchain>, String>>>>>,
+    toolchains: Mutex<HashMap<String, Arc<OnceLock<Runtime>>>>,
     /// The library that makes a native program a fork server, if it could be built.
     native_fork_server: OnceLock<Option<PathBuf>>,
 }

@@ -417,3 +417,21 @@ fn completions_name_the_commands() {
             .says("snapshot");
     }
 }
+
+#[test]
+fn a_function_quine_cannot_read_its_source() {
+    if !needs("python3") {
+        return;
+    }
+    let course = Scratch::with(&[
+        ("seeds/h/hole.toml", "judge = 'quine'"),
+        ("golf/h/a.py", "lambda s='lambda s=%r:s%%s':s%s"),
+        ("golf/h/wrong.py", "lambda:open(__file__).read()"),
+        (
+            "golf/h/a.rs",
+            r#"||{let s="||{let s=?;s.replacen(63 as char,&format!(\"{s:?}\"),1)}";s.replacen(63 as char,&format!("{s:?}"),1)}"#,
+        ),
+        ("golf/h/wrong.rs", "||include_str!(file!())"),
+    ]);
+    judge(&course);
+}

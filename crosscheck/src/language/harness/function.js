@@ -8,7 +8,7 @@ const { Array, BigInt, Buffer, Function, Int32Array, Map, Object, String, proces
 
 const ROWS = 1, INTEGERS = 2;
 const INT32 = 4, FLOAT64 = 9, VALUE = 10, ERROR = 11, DONE = 12, UNLOADABLE = 13;
-const MAX_ITEMS = 1 << 22, MAX_DEPTH = 64, CHUNK = 1 << 15;
+const MAX_ITEMS = 1 << 20, MAX_DEPTH = 64, CHUNK = 1 << 15;
 
 const [path, names, flagList, adapter] = process.argv.splice(2);
 const flags = new Set(flagList.split(","));
@@ -70,7 +70,7 @@ function putValue(value, depth) {
     let count = 0;
     for (const item of value) {
       putValue(item, depth + 1);
-      if (++count === MAX_ITEMS) break;
+      if (++count > MAX_ITEMS && !Array.isArray(value)) throw new RangeError("it returned an endless iterator");
     }
     out.writeInt32LE(count, countAt);
   } else if (Object.prototype.toString.call(value) === "[object Object]") {

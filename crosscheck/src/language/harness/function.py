@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 ROWS, INTEGERS = 1, 2
 INT64, FLOAT64, VALUE, ERROR, DONE, UNLOADABLE = 8, 9, 10, 11, 12, 13
 EXACT_FLOATS = 2**53
-# An endless iterator must end in "too much output", and no answer within the limit is this long.
-MAX_ITEMS = 1 << 22
+# An iterator may be endless.
+MAX_ITEMS = 1 << 20
 MAX_DEPTH = 64
 
 
@@ -91,7 +91,10 @@ def plain(value: Any, depth: int = 0) -> Any:
         if issubclass(kind, dict):
             return {str(key): plain(item, depth + 1) for key, item in value.items()}
         if hasattr(kind, "__iter__"):
-            return [plain(item, depth + 1) for item in islice(value, MAX_ITEMS)]
+            items = list(value if kind in (list, tuple) else islice(value, MAX_ITEMS + 1))
+            if len(items) > MAX_ITEMS and kind not in (list, tuple):
+                raise OverflowError(f"it returned an iterator of more than {MAX_ITEMS:,} items")
+            return [plain(item, depth + 1) for item in items]
     return {"$opaque": kind.__name__}
 
 

@@ -8,7 +8,7 @@ module CrosscheckHarness
   ERROR = 11
   DONE = 12
   UNLOADABLE = 13
-  MAX_ITEMS = 1 << 22
+  MAX_ITEMS = 1 << 20
   MAX_DEPTH = 64
 
   NotFound = Class.new(StandardError)
@@ -99,7 +99,9 @@ module CrosscheckHarness
         value.each { |key, item| encode(item, encode(key.to_s, out, 0), depth + 1) }
         out << "0"
       when Enumerable
-        items = value.first(Array === value ? value.size : MAX_ITEMS)
+        items = Array === value ? value : value.first(MAX_ITEMS + 1)
+        raise RangeError, "it returned an endless enumerator" if items.size > MAX_ITEMS && !items.equal?(value)
+
         out << ["[", items.size].pack("aV")
         items.each { |item| encode(item, out, depth + 1) }
         out
