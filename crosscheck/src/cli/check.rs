@@ -158,7 +158,8 @@ fn check_hole(
         }
         results.push(judged);
     }
-    // What refuted one solution may refute an earlier one that a sample let through.
+    // What refuted one solution may refute an earlier one that a sample let through. An error
+    // here means that no known case lies in its region.
     let known_cases = Options {
         budget: Budget::ExamplesOnly,
         ..options.clone()
@@ -166,10 +167,8 @@ fn check_hole(
     for (solution, judged) in solutions.iter().zip(&mut results).take(behind) {
         if judged.evidence.verdict == Verdict::Sampled
             && session
-                .check(solution, &known_cases)?
-                .evidence
-                .verdict
-                .fails()
+                .check(solution, &known_cases)
+                .is_ok_and(|known| known.evidence.verdict.fails())
         {
             *judged = progress::check(&session, solution, options)?;
             keep(solution, judged);

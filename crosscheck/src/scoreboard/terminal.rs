@@ -13,7 +13,7 @@ const SCORE_COLUMN: usize = 3;
 /// Each hole's first ranking, then what the files' `results` have to add, then a tally.
 pub fn render(board: &Board, results: &[&Judged], languages: &Languages) -> String {
     let mut lines = Vec::new();
-    let rows: Vec<Vec<[String; 5]>> = (board.holes.iter())
+    let rows: Vec<Vec<[String; 6]>> = (board.holes.iter())
         .map(|hole| {
             let ranked = hole
                 .rankings
@@ -26,7 +26,7 @@ pub fn render(board: &Board, results: &[&Judged], languages: &Languages) -> Stri
                 .collect()
         })
         .collect();
-    let widths: [usize; 5] = std::array::from_fn(|column| {
+    let widths: [usize; 6] = std::array::from_fn(|column| {
         rows.iter()
             .flatten()
             .map(|row| measure_text_width(&row[column]))
@@ -95,16 +95,12 @@ pub fn render(board: &Board, results: &[&Judged], languages: &Languages) -> Stri
     lines.join("\n")
 }
 
-fn row(entry: &Entry, languages: &Languages) -> [String; 5] {
+fn row(entry: &Entry, languages: &Languages) -> [String; 6] {
     let grounds: String = (entry.grounds().into_iter())
         .map(|(Phrase::Words(text) | Phrase::Code(text))| text)
         .collect();
-    let mut evidence = format!(
-        "{}  {}",
-        styled_verdict(entry.evidence.verdict)
-            .replace(entry.evidence.verdict.name(), entry.verdict_name()),
-        printable(&grounds)
-    );
+    let verdict = entry.evidence.verdict;
+    let mut evidence = printable(&grounds);
     if let remarks @ [_, ..] = &entry.remarks()[..] {
         evidence += &format!(" ({})", printable(&remarks.join(", ")));
     }
@@ -118,6 +114,7 @@ fn row(entry: &Entry, languages: &Languages) -> [String; 5] {
         printable(entry.file_name()),
         printable(&languages.name_of(&entry.language)),
         score.to_string(),
+        styled_verdict(verdict).replace(verdict.name(), entry.verdict_name()),
         evidence,
     ]
 }

@@ -166,7 +166,7 @@ fn the_ratchet_fails_on_a_stale_board_a_longer_file_or_a_refuted_one_and_writes_
 
     let history = course.read(HISTORY);
     course.write(FILE, WRONG);
-    ratchet().exits(1).says("wrong  on 7, 7");
+    ratchet().exits(1).says("on 7, 7 it gives 0");
     assert_eq!(course.read(HISTORY), history);
     assert!(!course.path("seeds/sum/regressions.txt").exists());
 }
