@@ -17,6 +17,9 @@ mod domain;
 
 mod course;
 
+mod harden;
+
+#[allow(unused_imports)]
 mod history;
 
 mod import;
@@ -31,6 +34,8 @@ mod profile;
 
 mod language;
 
+mod mutate;
+
 mod report;
 
 mod sandbox;
@@ -38,6 +43,8 @@ mod sandbox;
 mod scoreboard;
 
 mod serve;
+
+mod shorten;
 
 mod store;
 

@@ -161,21 +161,15 @@ impl Session<'_> {
                 "its wrapper is an adapter, which needs a function".to_owned()
             ));
         }
-        let mut source = solution.source.to_vec();
-        if let Some(header) = wrapper.and_then(|wrapper| wrapper.header.as_ref()) {
-            source = [header.as_bytes(), b"\n", &source].concat();
-        }
-        if let Some(footer) = wrapper.and_then(|wrapper| wrapper.footer.as_ref()) {
-            source = [&source[..], b"\n", footer.as_bytes()].concat();
-        }
         let harness = language.harness.filter(|_| call == Call::Function);
         let calling = harness.map(|it| self.calling(solution, it)).transpose()?;
         let code = Code {
             toolchain,
-            source,
+            source: self.wrapped(solution),
             shown_as: solution.path.clone(),
             calling,
             is_quine: hole.judge_spec.quine,
+            is_temporary: solution.is_candidate,
             companions: None,
             limits: hole.limits.clone(),
         };
@@ -205,6 +199,20 @@ impl Session<'_> {
                 .filter(|_| !settings.prints)
                 .map(rust_type),
         })
+    }
+
+    /// The source between its wrapper's header and footer.
+    pub(super) fn wrapped(&self, solution: &Solution) -> Vec<u8> {
+        let wrapper = solution.settings.wrapper.as_ref();
+        let wrapper = wrapper.and_then(|name| self.hole.wrappers.get(name));
+        let mut source = solution.source.to_vec();
+        if let Some(header) = wrapper.and_then(|wrapper| wrapper.header.as_ref()) {
+            source = [header.as_bytes(), b"\n", &source].concat();
+        }
+        if let Some(footer) = wrapper.and_then(|wrapper| wrapper.footer.as_ref()) {
+            source = [&source[..], b"\n", footer.as_bytes()].concat();
+        }
+        source
     }
 
     fn helper_code(
@@ -250,6 +258,7 @@ impl Session<'_> {
             shown_as: file.path.clone(),
             calling: Some(calling).filter(|_| !is_program),
             is_quine: false,
+            is_temporary: false,
             companions: None,
             limits: self.hole.limits.clone(),
         };

@@ -11,6 +11,7 @@ mod phase;
 mod plan;
 mod rows;
 mod runner;
+pub mod screen;
 mod session;
 mod settle;
 mod staff;

@@ -147,7 +147,7 @@ impl<'a> Session<'a> {
             .reason
             .as_ref()
             .is_some_and(|why| why.contains("ran past"));
-        if !(finding.evidence.verdict == Verdict::Invalid && was_slow) {
+        if !(solution.is_candidate || finding.evidence.verdict == Verdict::Invalid && was_slow) {
             self.checker.workshop.cache.put("verdicts", key, &finding);
         }
         Ok(finding)
@@ -313,7 +313,7 @@ impl<'a> Session<'a> {
     }
 
     /// Whether a new input can be judged.
-    fn can_judge(&self) -> bool {
+    pub(super) fn can_judge(&self) -> bool {
         let hole = self.hole;
         hole.reference.is_some()
             || hole.checker.is_some()

@@ -3,6 +3,7 @@
 mod budget;
 mod check;
 mod doctor;
+mod harden;
 mod history;
 mod import;
 mod init;
@@ -16,6 +17,7 @@ mod progress;
 mod run;
 mod score;
 mod serve;
+mod shorten;
 mod snapshot;
 mod submit;
 mod watch;
@@ -117,6 +119,10 @@ enum Command {
     Map(map::Args),
     /// Try one input beside the reference
     Run(run::Args),
+    /// Search for a shorter solution that is still right
+    Shorten(shorten::Args),
+    /// Find cases that refute wrong solutions which pass the examples
+    Harden(harden::Args),
     /// Record the reference's answers, so that a change in them stops the check
     Snapshot(snapshot::Args),
     /// Join the JSON reports of shards
@@ -166,6 +172,8 @@ fn run(Cli { global, command }: Cli) -> Result<Status> {
         Command::History(args) => history::run(&global, args),
         Command::Map(args) => map::run(&global, args),
         Command::Run(args) => run::run(&global, args),
+        Command::Shorten(args) => shorten::run(&global, args),
+        Command::Harden(args) => harden::run(&global, args),
         Command::Snapshot(args) => snapshot::run(&global, args),
         Command::Merge(args) => merge::run(&global, args),
         Command::Doctor => doctor::run(&global),

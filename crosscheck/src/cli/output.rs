@@ -41,6 +41,11 @@ pub fn note(text: impl Display) {
     let _ = writeln!(io::stderr(), "{label} {text}");
 }
 
+/// A line about the work on stderr, for a command whose stdout is its product.
+pub fn progress(text: impl Display) {
+    let _ = writeln!(io::stderr(), "{text}");
+}
+
 pub fn error(error: &anyhow::Error) {
     let label = style("error:").for_stderr().red().bold();
     let _ = writeln!(io::stderr(), "{label} {error:#}");

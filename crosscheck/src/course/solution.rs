@@ -34,6 +34,8 @@ pub struct Solution {
     pub notices: Vec<Notice>,
     /// Why it may not compete: too large, forbidden by the profile or outside its code page.
     pub rejection: Option<String>,
+    /// One of the many that a search makes, so nothing about it is worth caching.
+    pub is_candidate: bool,
 }
 
 /// A sidecar: `<solution file>.toml`. It never holds code.
@@ -88,6 +90,22 @@ impl Solution {
         Self::assemble(course, hole, path, source, settings, fault)?.counted(course, hole)
     }
 
+    /// A candidate to take this one's place, unless the hole's rules would reject it.
+    pub fn with_source(&self, course: &Course, hole: &Hole, source: &[u8]) -> Option<Self> {
+        let new = Self::new(
+            course,
+            hole,
+            &self.path,
+            source.to_vec(),
+            self.settings.clone(),
+        )
+        .ok()?;
+        new.rejection.is_none().then_some(Self {
+            is_candidate: true,
+            ..new
+        })
+    }
+
     /// A file and its sidecar, with none of the rules that bind only golfs.
     pub(super) fn read(course: &Course, hole: &Hole, file: &Path) -> Result<Self> {
         let source = text::read_bytes(file, text::MAX_FILE)?;
@@ -136,6 +154,7 @@ impl Solution {
             },
             notices: Vec::new(),
             rejection: None,
+            is_candidate: false,
         })
     }
 

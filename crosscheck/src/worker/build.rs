@@ -16,6 +16,7 @@ use crate::sandbox::{Ended, Limits, Spec};
 pub const BINARY: &str = "solution.bin";
 
 /// Something to build and run.
+#[derive(Clone)]
 pub struct Code {
     pub toolchain: Arc<Toolchain>,
     pub source: Vec<u8>,
@@ -25,11 +26,14 @@ pub struct Code {
     pub calling: Option<Calling>,
     /// The code may not read its own source.
     pub is_quine: bool,
+    /// Its build is not worth keeping in the cache.
+    pub is_temporary: bool,
     pub companions: Option<Companions>,
     pub limits: Limits,
 }
 
 /// Files that code may read. It runs among copies of them, laid out as they are on disk.
+#[derive(Clone)]
 pub struct Companions {
     pub source: PathBuf,
     pub working_folder: PathBuf,
@@ -85,14 +89,21 @@ impl Workshop {
                 files.insert(layout.source.clone(), source.clone());
             }
             let compile = |stage: &Path| self.compile(&code, stage, entry, &source);
-            match stage::get_or_make(&self.cache, &files, &recipe, compile)? {
-                Ok(stage) => {
+            let made = match code.is_temporary {
+                true => stage::draft(&self.cache, &files, compile)?
+                    .map(|draft| (draft.path().to_owned(), Some(draft))),
+                false => stage::get_or_make(&self.cache, &files, &recipe, compile)?
+                    .map(|stage| (stage, None)),
+            };
+            match made {
+                Ok((stage, _draft)) => {
                     let workshop = self.clone();
                     return Ok(Ok(Built {
                         workshop,
                         code,
                         stage,
                         layout,
+                        _draft,
                     }));
                 }
                 // Other types will not make an endless build end.
@@ -110,10 +121,56 @@ impl Workshop {
         entry: &Path,
         source: &[u8],
     ) -> Result<Result<(), String>> {
-        let command = &code.toolchain.language.build;
-        if command.is_empty() {
+        if code.toolchain.language.build.is_empty() {
             return Ok(Ok(()));
         }
+        let piped = code.is_quine.then_some(source);
+        run_tool(self.compiler(code, stage, entry), code, piped)
+    }
+
+    /// Builds a temporary Rust binary from a `main.rs` of the caller's, without optimisation and
+    /// with further `flags`. The inner error is all that rustc said.
+    pub fn build_rust_files(
+        self: &Arc<Self>,
+        code: &Code,
+        files: &Files,
+        flags: &[&str],
+        abandon: &dyn Fn() -> bool,
+    ) -> Result<Result<Built, String>> {
+        let compile = |stage: &Path| {
+            let mut spec = self.compiler(code, stage, Path::new("main.rs"));
+            spec.args.retain(|word| word != "-O");
+            spec.args.extend(flags.iter().map(Into::into));
+            // Only the two ends of a child's stderr are kept.
+            let rustc = std::mem::replace(&mut spec.program, "/bin/sh".into());
+            spec.args.splice(
+                ..0,
+                ["-c".into(), r#"exec "$0" "$@" 2>&1"#.into(), rustc.into()],
+            );
+            let limits = (spec.limits.build_time, spec.limits.output);
+            let mut child = Child::spawn(spec, Wiring::default())?;
+            child.wait(usize::MAX, limits, abandon)?;
+            let built = child.ended && child.process.wait() == Ended::Exited(0);
+            Ok(built
+                .then_some(())
+                .ok_or_else(|| String::from_utf8_lossy(&child.stdout.bytes).into_owned()))
+        };
+        Ok(
+            stage::draft(&self.cache, files, compile)?.map(|draft| Built {
+                workshop: self.clone(),
+                code: code.clone(),
+                stage: draft.path().to_owned(),
+                layout: Layout {
+                    source: "main.rs".into(),
+                    ..Layout::default()
+                },
+                _draft: Some(draft),
+            }),
+        )
+    }
+
+    fn compiler(&self, code: &Code, stage: &Path, entry: &Path) -> Spec {
+        let command = &code.toolchain.language.build;
         let fillings = [
             ("{source}", entry),
             ("{binary}", Path::new(BINARY)),
@@ -121,7 +178,7 @@ impl Workshop {
         ];
         let mut spec = self.spec(&code.toolchain, command, &fillings);
         spec.keep = Some(stage.to_owned());
-        run_tool(spec, code, code.is_quine.then_some(source))
+        spec
     }
 
     /// Built once, by the C compiler that Rust needs anyway. Without one, programs start afresh.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
+use tempfile::TempDir;
 
 use super::build::{BINARY, Code, run_tool};
 use super::{Toolchain, Workshop};
@@ -15,6 +16,8 @@ pub struct Built {
     pub(super) code: Code,
     pub(super) stage: PathBuf,
     pub(super) layout: Layout,
+    /// Removes a temporary stage.
+    pub(super) _draft: Option<TempDir>,
 }
 
 /// Paths within a stage.

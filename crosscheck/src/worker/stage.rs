@@ -7,6 +7,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use tempfile::TempDir;
 
 use crate::cache::{self, Cache};
 use crate::store::digest;
@@ -32,11 +33,10 @@ pub fn get_or_make(
         return Ok(Ok(stage));
     }
     let cannot_write = || format!("cannot write to {}", shelf.display());
-    let draft = tempfile::tempdir_in(&shelf).with_context(cannot_write)?;
-    write(draft.path(), files).with_context(cannot_write)?;
-    if let Err(complaint) = build(draft.path())? {
-        return Ok(Err(complaint));
-    }
+    let draft = match draft(cache, files, build)? {
+        Ok(draft) => draft,
+        Err(complaint) => return Ok(Err(complaint)),
+    };
     let publish = || -> io::Result<()> {
         fs::write(draft.path().join(SEAL), seal(draft.path())?)?;
         // Another process may have made the same stage meanwhile, and be using it.
@@ -49,6 +49,19 @@ pub fn get_or_make(
     publish().with_context(cannot_write)?;
     cache::trim(&shelf, &key);
     Ok(Ok(stage))
+}
+
+/// A stage that nothing else will find, and that is removed when it is dropped.
+pub fn draft(
+    cache: &Cache,
+    files: &Files,
+    build: impl FnOnce(&Path) -> Result<Result<(), String>>,
+) -> Result<Result<TempDir, String>> {
+    let shelf = cache.shelf("builds")?;
+    let cannot_write = || format!("cannot write to {}", shelf.display());
+    let draft = tempfile::tempdir_in(&shelf).with_context(cannot_write)?;
+    write(draft.path(), files).with_context(cannot_write)?;
+    Ok(build(draft.path())?.map(|()| draft))
 }
 
 /// Adds a file, or all that a folder holds, under the name `to`.

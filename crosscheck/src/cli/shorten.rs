@@ -1,0 +1,280 @@
+//! `crosscheck shorten`: searches for a shorter solution that is still right.
+
+use std::fs::{self, OpenOptions};
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+use console::style;
+use serde::Serialize;
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use super::budget::{parse_seed, parse_time};
+use super::{Global, Status, output};
+use crate::course::{Course, Hole, Solution, text};
+use crate::history::{Basis, History};
+use crate::report::{FORMAT, Judged, Report, Verdict, counted, diff, terminal};
+use crate::shorten::{Event, Gain, OriginalRefuted, Request, shorten};
+use crate::store;
+use crate::value::Value;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A right solution, readable or already golfed
+    file: PathBuf,
+    /// The hole, for a file that is kept elsewhere
+    #[arg(long, value_name = "NAME")]
+    hole: Option<String>,
+    /// How long to run, checks included
+    #[arg(long, default_value = "60s", value_parser = parse_time)]
+    time: Duration,
+    /// Where the random choices start: a number, or `random`
+    #[arg(long, value_name = "N", default_value = "random", value_parser = parse_seed)]
+    seed: u64,
+    /// Replace the file with the result, after recording the old version
+    #[arg(long)]
+    write: bool,
+}
+
+/// The check's result for the best source, and what the search adds to it.
+#[derive(Serialize)]
+struct Document<'a> {
+    format: u32,
+    seed: u64,
+    bytes_before: u64,
+    score_before: u64,
+    source: Value,
+    written: bool,
+    #[serde(flatten)]
+    search: Option<Effort>,
+    #[serde(flatten)]
+    judged: &'a Judged,
+}
+
+#[derive(Serialize)]
+struct Effort {
+    candidates: u64,
+    expressions: u64,
+}
+
+/// A flag that the first Ctrl-C raises. A second one ends the process.
+pub fn interruption() -> Result<Arc<AtomicBool>> {
+    let interrupted = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_conditional_default(signal, interrupted.clone())?;
+        signal_hook::flag::register(signal, interrupted.clone())?;
+    }
+    Ok(interrupted)
+}
+
+pub fn run(global: &Global, args: Args) -> Result<Status> {
+    let course = global.course()?;
+    let selections = course.select(std::slice::from_ref(&args.file), args.hole.as_deref())?;
+    let (hole, file) = match &selections[..] {
+        [only]
+            if args.file.is_file() || only.files.as_ref().is_some_and(|files| files.len() == 1) =>
+        {
+            let file = only.files.iter().flatten().next().unwrap_or(&args.file);
+            (course.hole(&only.hole)?, file)
+        }
+        _ => bail!("{} is not one solution: name a file", args.file.display()),
+    };
+    let solution = course.solution(&hole, file)?;
+    let checker = global.checker(&course)?;
+    let session = checker.open(&hole);
+    let seed = args.seed;
+    let started = Instant::now();
+    let result = shorten(&Request {
+        course: &course,
+        hole: &hole,
+        session: &session,
+        solution: &solution,
+        time: args.time,
+        seed,
+        jobs: global.jobs(),
+        interrupted: &*interruption()?,
+        report: &|event| output::progress(describe(&event, started.elapsed())),
+    });
+    let document = |gain: &Solution, judged: &Judged, search, written| {
+        output::json(&Document {
+            format: FORMAT,
+            seed,
+            bytes_before: solution.size.bytes,
+            score_before: solution.size.score,
+            source: Value::from_bytes(gain.source.to_vec()),
+            written,
+            search,
+            judged,
+        })
+    };
+    let shortened = match result.map_err(anyhow::Error::downcast::<OriginalRefuted>) {
+        Ok(shortened) => shortened,
+        Err(Err(error)) => return Err(error),
+        Err(Ok(OriginalRefuted(judged))) => {
+            if judged.evidence.verdict == Verdict::Skipped {
+                bail!(
+                    "{} cannot run here: {}",
+                    judged.path,
+                    judged.evidence.reason.unwrap_or_default()
+                );
+            }
+            if global.json {
+                document(&solution, &judged, None, false)?;
+            } else {
+                output::line(
+                    terminal::render(
+                        &Report {
+                            format: FORMAT,
+                            seed,
+                            results: vec![*judged],
+                        },
+                        &|_| None,
+                    )
+                    .trim_end(),
+                )?;
+            }
+            output::note("only a right solution can be shortened");
+            return Ok(Status::Refuted);
+        }
+    };
+
+    let best = &shortened.best;
+    let is_gain = best.judged.score < solution.size.score;
+    // The result is printed even if it cannot be written.
+    let written = (args.write && is_gain)
+        .then(|| write(&course, &hole, &solution, &shortened.original, best));
+    if global.json {
+        let effort = Effort {
+            candidates: shortened.screened,
+            expressions: shortened.evaluated,
+        };
+        document(
+            &best.solution,
+            &best.judged,
+            Some(effort),
+            matches!(written, Some(Ok(_))),
+        )?;
+    } else {
+        let tried = format!(
+            "{} and {}, seed {seed}",
+            counted(shortened.screened, "candidate"),
+            counted(shortened.evaluated, "expression")
+        );
+        output::progress(match is_gain {
+            true => format!(
+                "{} to {}, {}; tried {tried}",
+                solution.size.score,
+                size(&best.judged),
+                evidence(&best.judged)
+            ),
+            false => format!("nothing shorter than {} among {tried}", size(&best.judged)),
+        });
+        print_source(&best.solution.source)?;
+    }
+    if let Some(kept) = written.transpose()? {
+        output::progress(format!(
+            "wrote {}; the old version is in {kept}",
+            text::visible(&solution.path)
+        ));
+        if solution.settings.explanation.is_some() {
+            output::note("its sidecar's explanation describes the old version");
+        }
+    }
+    Ok(Status::Holds)
+}
+
+fn size(judged: &Judged) -> String {
+    match judged.score == judged.bytes {
+        true => counted(judged.bytes, "byte"),
+        false => format!("score {}", judged.score),
+    }
+}
+
+fn evidence(judged: &Judged) -> String {
+    format!(
+        "{}: {}",
+        judged.evidence.verdict.name(),
+        judged.evidence.summary()
+    )
+}
+
+fn describe(event: &Event, elapsed: Duration) -> String {
+    let (judged, remark) = match event {
+        Event::Gained(judged) => (judged, evidence(judged)),
+        Event::Withdrawn(judged) => (
+            judged,
+            "withdrawn: it fails a case that was found later".to_owned(),
+        ),
+    };
+    let time = style(format!("{:5.1}s", elapsed.as_secs_f64()))
+        .for_stderr()
+        .dim();
+    format!("{time}  {:>10}  {remark}", size(judged))
+}
+
+/// A pipe gets exactly the scored bytes.
+fn print_source(source: &[u8]) -> Result<()> {
+    match console::Term::stdout().is_term() {
+        true => output::line(diff::printable(&String::from_utf8_lossy(source))),
+        false => output::bytes(source),
+    }
+}
+
+/// Replaces the file, and says where its old version is kept.
+fn write(
+    course: &Course,
+    hole: &Hole,
+    old: &Solution,
+    original: &Judged,
+    best: &Gain,
+) -> Result<String> {
+    let file = old.file.as_deref().context("the solution has no file")?;
+    ensure!(
+        course
+            .solution(hole, file)
+            .is_ok_and(|now| now.id() == old.id()),
+        "{} was changed during the search, so it was left as it is",
+        old.path
+    );
+    let mut history = History::open(course, hole)?;
+    history.record_version(old)?;
+    if history.versions(&old.path).is_empty() {
+        let backup = back_up(file, &old.source)?;
+        store::replace(file, &best.solution.source)?;
+        return Ok(text::shown(&backup));
+    }
+    history.record_verdict(original, Basis::Check)?;
+    history.sync()?;
+    store::replace(file, &best.solution.source)?;
+    history.record(&best.solution, &best.judged, Basis::Check)?;
+    Ok(history.path_of("history.jsonl"))
+}
+
+/// For a file outside `golf/<hole>/`, which has no history: `FILE.orig`, then `FILE.orig2`.
+fn back_up(file: &Path, source: &[u8]) -> Result<PathBuf> {
+    for count in 1.. {
+        let mut name = file.as_os_str().to_owned();
+        name.push(if count == 1 {
+            ".orig".to_owned()
+        } else {
+            format!(".orig{count}")
+        });
+        let backup = PathBuf::from(name);
+        let created = OpenOptions::new()
+            .write(true)
+            .create_new(true)
+            .open(&backup);
+        match created.and_then(|mut file| file.write_all(source).and_then(|()| file.sync_data())) {
+            Ok(()) => return Ok(backup),
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+            Err(error) => {
+                let _ = fs::remove_file(&backup);
+                return Err(error).with_context(|| format!("cannot write {}", backup.display()));
+            }
+        }
+    }
+    unreachable!("there are fewer files than numbers")
+}

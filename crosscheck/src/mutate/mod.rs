@@ -1,0 +1,201 @@
+//! The one source of mutants, for `shorten` and `harden`. It runs nothing and knows no holes.
+//!
+//! No rule has to preserve meaning: every mutant is only a proposal. That keeps rules small, and
+//! lets them try what a minifier cannot.
+
+mod bindings;
+pub mod brackets;
+mod literals;
+pub mod names;
+mod parse;
+mod pattern;
+pub mod print;
+mod prune;
+#[cfg(test)]
+mod tests;
+pub mod tokens;
+pub mod tree;
+
+use std::sync::OnceLock;
+
+use pattern::Pattern;
+use tree::Tree;
+
+/// The languages that have a syntax tree. All others get token edits only.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Grammar {
+    Rust,
+    Python,
+    JavaScript,
+}
+
+/// A variant of a source.
+pub struct Mutant {
+    pub source: Vec<u8>,
+    pub rule: RuleId,
+}
+
+/// Tells the rules of one language apart, so that a search can learn which ones tend to hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum RuleId {
+    Reprint,
+    Rewrite(usize),
+    Pattern(usize),
+    Tokens(tokens::Edit),
+}
+
+/// What a rule may know beyond the node that it is given.
+pub struct Context {
+    grammar: Grammar,
+    /// Names that the source does not use.
+    fresh: Vec<Tree>,
+}
+
+/// Takes a replacement for the node.
+type Found<'a> = &'a mut dyn FnMut(Tree);
+
+/// The rules that a pattern cannot express.
+const REWRITES: [fn(&Context, &Tree, Found); 13] = [
+    names::shorten,
+    names::reuse,
+    bindings::inline,
+    bindings::move_assignment,
+    bindings::hoist,
+    bindings::apply_lambda,
+    bindings::undeclare,
+    literals::respell,
+    prune::delete,
+    prune::unwrap,
+    prune::reorder,
+    prune::drop_type,
+    prune::closure,
+];
+
+impl Context {
+    fn expression(&self, source: &str) -> Option<Tree> {
+        self.grammar.parse_expression(source)
+    }
+}
+
+impl Grammar {
+    pub fn of(language: &str) -> Option<Self> {
+        match language {
+            "rust" => Some(Self::Rust),
+            "python" => Some(Self::Python),
+            "javascript" => Some(Self::JavaScript),
+            _ => None,
+        }
+    }
+
+    pub fn parse(self, source: &[u8]) -> Option<Tree> {
+        parse::parse(self, std::str::from_utf8(source).ok()?)
+    }
+
+    pub fn parse_expression(self, source: &str) -> Option<Tree> {
+        parse::parse_expression(self, source)
+    }
+
+    pub fn print(self, tree: &Tree) -> Vec<u8> {
+        print::print(self, tree).into_bytes()
+    }
+
+    fn patterns(self) -> &'static [Pattern] {
+        static PATTERNS: [OnceLock<Vec<Pattern>>; 3] = [const { OnceLock::new() }; 3];
+        PATTERNS[self as usize].get_or_init(|| {
+            let own = match self {
+                Self::Rust => include_str!("rules/rust.txt"),
+                Self::Python => include_str!("rules/python.txt"),
+                Self::JavaScript => include_str!("rules/javascript.txt"),
+            };
+            let rules = [include_str!("rules/common.txt"), own].concat();
+            pattern::read_rules(self, &rules).expect("the built-in rules parse")
+        })
+    }
+
+    /// Every tree that one of the `wanted` rules makes of `root` in one step.
+    pub fn rewrites(
+        self,
+        root: &Tree,
+        wanted: &mut dyn FnMut(RuleId) -> bool,
+        found: &mut dyn FnMut(RuleId, Tree),
+    ) {
+        let context = Context {
+            grammar: self,
+            fresh: names::unused(root),
+        };
+        let rewrites: Vec<_> = (0..REWRITES.len())
+            .filter(|index| wanted(RuleId::Rewrite(*index)))
+            .collect();
+        let patterns: Vec<_> = (self.patterns().iter().enumerate())
+            .filter(|(index, _)| wanted(RuleId::Pattern(*index)))
+            .collect();
+        root.walk(&mut |path, node| {
+            if node.kind == "token" {
+                return;
+            }
+            let mut put = |rule, new: Tree| {
+                if new != *node {
+                    found(rule, root.with_node_at(path, new));
+                }
+            };
+            for &index in &rewrites {
+                REWRITES[index](&context, node, &mut |new| put(RuleId::Rewrite(index), new));
+            }
+            for &(index, pattern) in &patterns {
+                pattern.apply(node, &context.fresh, &mut |new| {
+                    put(RuleId::Pattern(index), new)
+                });
+            }
+        });
+    }
+}
+
+/// Token edits are made at about this many places of a source, and rewrites kept to this many.
+const MAX_PLACES: usize = 250;
+const MAX_REWRITES: usize = 4000;
+
+/// What the rules make of a tree in one step.
+pub fn rewritten(grammar: Grammar, tree: &Tree, rng: &mut fastrand::Rng) -> Vec<Mutant> {
+    let mut trees = Vec::new();
+    grammar.rewrites(tree, &mut |_| true, &mut |rule, new| {
+        trees.push((rule, new))
+    });
+    rng.shuffle(&mut trees);
+    trees.truncate(MAX_REWRITES);
+    trees.push((RuleId::Reprint, tree.clone()));
+    let print = |(rule, new): &(RuleId, Tree)| Mutant {
+        source: grammar.print(new),
+        rule: *rule,
+    };
+    trees.iter().map(print).collect()
+}
+
+/// What token edits make of a source in one step. Many will not parse: see [`polished`].
+pub fn edited(source: &[u8], rng: &mut fastrand::Rng) -> Vec<Mutant> {
+    let mut mutants = Vec::new();
+    let mut put = |edit, new: Vec<u8>| {
+        if new != source {
+            mutants.push(Mutant {
+                source: new,
+                rule: RuleId::Tokens(edit),
+            });
+        }
+    };
+    tokens::tidy(source, &mut put);
+    tokens::edits(
+        source,
+        &mut |places| rng.usize(..places) < MAX_PLACES,
+        &mut put,
+    );
+    mutants
+}
+
+/// A source without the spaces and brackets that it can spare, or `None` if it does not parse.
+pub fn polished(grammar: Grammar, source: &[u8]) -> Option<Vec<u8>> {
+    let printed = grammar.print(&grammar.parse(source)?);
+    Some(if printed.len() < source.len() {
+        printed
+    } else {
+        source.to_vec()
+    })
+}
