@@ -4,14 +4,14 @@ use std::path::{self, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use clap::ValueEnum;
-use console::style;
 
 use super::{Global, Status, output};
 use crate::course::{Settings, sidecar_of, text};
-use crate::report::diff::{self, printable};
+use crate::report::diff::printable;
+use crate::report::terminal::{answer_lines, input_lines, styled_verdict};
 use crate::report::{FORMAT, Verdict, counted};
 use crate::serve::client::{Client, Contest, Submission};
-use crate::value::{Value, show_input};
+use crate::value::Value;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -172,12 +172,7 @@ fn token(args: &Args, client: &Client) -> Result<String> {
 /// All of it is another machine's text.
 fn print(args: &Args, submission: &Submission) -> Result<()> {
     let verdict = submission.verdict.context("the server gave no verdict")?;
-    let label = style(verdict.name()).bold();
-    let label = if verdict.holds() {
-        label.green()
-    } else {
-        label.red()
-    };
+    let label = styled_verdict(verdict);
     let mut line = format!(
         "{}  {}",
         text::shown(&args.file),
@@ -191,17 +186,9 @@ fn print(args: &Args, submission: &Submission) -> Result<()> {
 
     let mut details = Vec::new();
     if let Some(found) = &submission.counterexample {
-        if !found.input.is_empty() {
-            details.push(format!(
-                "input     {}",
-                printable(&show_input(&found.input))
-            ));
-        }
-        if verdict == Verdict::Wrong {
-            details.push(diff::render(&found.expected, &found.actual));
-        } else if found.expected != Value::Null {
-            details.push(format!("expected  {}", diff::show(&found.expected)));
-        }
+        let given = |value| Some(value).filter(|it| *it != &Value::Null);
+        details.push(input_lines(&found.input));
+        details.push(answer_lines(given(&found.expected), given(&found.actual)));
     }
     details.extend(submission.reason.as_deref().map(printable));
     for line in details.iter().flat_map(|detail| detail.lines()) {

@@ -136,13 +136,15 @@ fn write_golfs(contest: &Contest, ledger: &Ledger, course: &Course, hole: &Hole)
         };
         let (path, source) = (history.path_of(&name), contest.records.source(entry.id)?);
         let solution = Solution::new(course, hole, &path, source, settings)?;
-        let applies = |report: &Judged| {
-            let is_current = report.fingerprint == hole.fingerprint && report.id == solution.id();
-            is_current && !entry.due && !ledger.is_behind(entry)
+        let applies = |it: &Judged| it.fingerprint == hole.fingerprint && it.id == solution.id();
+        // The scoreboard reuses only a verdict that has faced every case.
+        let basis = match entry.due || ledger.is_behind(entry) {
+            true => Basis::Check,
+            false => Basis::Score,
         };
         history.set_time(clock::timestamp(entry.received));
         match contest.records.report(entry.id)?.filter(applies) {
-            Some(report) => history.record(&solution, &report, Basis::Score)?,
+            Some(report) => history.record(&solution, &report, basis)?,
             None => history.record_version(&solution)?,
         }
         files.insert(path, solution);

@@ -17,9 +17,9 @@ use super::queue::{Attempt, Tryout};
 use super::refusal::{Refusal, Reply};
 use super::throttle::Action;
 use super::token;
-use crate::course::{Hole, Solution};
+use crate::course::{Call, Hole, Solution};
 use crate::report::grouped;
-use crate::value::{Input, cases_of, show_input};
+use crate::value::{Input, cases_of, run_of, show_input};
 
 pub const LONGEST_NAME: usize = 40;
 const MOST_PLAYERS: usize = 10_000;
@@ -193,7 +193,12 @@ impl Contest {
     }
 
     fn solution_of(&self, hole: &Hole, draft: Draft) -> Reply<Solution> {
-        self.language(&draft.language)?;
+        let language = self.language(&draft.language)?;
+        if draft.choices.call.unwrap_or(hole.call) == Call::Function && !language.has_functions() {
+            let name = &language.name;
+            let message = format!("{name} runs only as a whole program: call it by stdin or args");
+            return Err(Refusal::bad(message));
+        }
         let (size, limit) = (draft.source.len() as u64, hole.limits.source);
         if size > limit {
             let (size, limit) = (grouped(size), grouped(limit));
@@ -255,7 +260,7 @@ fn fit_input(hole: &Hole, input: Input) -> Reply<Input> {
         }
     };
     let cases = cases.into_iter().map(fit).collect::<Reply<_>>()?;
-    Ok(crate::value::run_of(cases))
+    Ok(run_of(cases))
 }
 
 fn check_room(ledger: &Ledger, player: Id) -> Reply<()> {

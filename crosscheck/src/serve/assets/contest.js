@@ -18,9 +18,12 @@ function counted(count, noun) {
 }
 
 function showLocalTimes() {
-  const style = { dateStyle: "medium", timeStyle: "short" };
+  const style = { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" };
   for (const time of document.querySelectorAll("time:not([title])")) {
-    time.title = time.textContent = new Date(time.dateTime).toLocaleString(undefined, style);
+    const date = new Date(time.dateTime);
+    const year = date.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
+    time.textContent = date.toLocaleString(undefined, { ...style, year });
+    time.title = date.toString();
   }
 }
 

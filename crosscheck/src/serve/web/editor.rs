@@ -20,7 +20,7 @@ use crate::report::Verdict;
 use crate::report::diff::{self, printable};
 use crate::serve::contest::{Contest, Puzzle};
 use crate::serve::intake::{Draft, OUTSIDE, takes_input, why_no_challenges};
-use crate::serve::ledger::{Id, Ledger, Submission};
+use crate::serve::ledger::{Challenge, Id, Ledger, Submission};
 use crate::serve::queue::Attempt;
 use crate::serve::refusal::{Refusal, Reply};
 use crate::serve::standings::Board;
@@ -171,7 +171,9 @@ fn page(
             extensions => language.extensions.join(" "),
         }
     });
+    let last_anywhere = ledger.submissions.values().rfind(|it| visitor.owns(it));
     let values = context! {
+        usual_language => last_anywhere.map_or("python", |entry| &entry.language),
         hole => describe(puzzle),
         languages => languages.collect::<Vec<_>>(),
         language_names => boards::language_names(contest),
@@ -200,7 +202,7 @@ fn challenges(ledger: &Ledger, visitor: &Visitor, hole: &str) -> Vec<Value> {
     let player = visitor.player.as_ref().map(|player| player.id);
     let all = ledger.challenges.values().rev();
     let own = all.filter(|it| Some(it.player) == player && it.hole == hole);
-    let row = |it: &crate::serve::ledger::Challenge| {
+    let row = |it: &Challenge| {
         context! { input => short_input(&it.input), outcome => Serde(it.outcome) }
     };
     own.take(ROWS).map(row).collect()

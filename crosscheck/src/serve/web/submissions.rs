@@ -9,7 +9,8 @@ use serde::Serialize;
 
 use super::Shared;
 use super::visitor::Visitor;
-use crate::report::diff::{self, printable};
+use crate::report::diff::printable;
+use crate::report::terminal::answer_lines;
 use crate::report::{Evidence, Verdict};
 use crate::serve::clock;
 use crate::serve::contest::Contest;
@@ -117,13 +118,11 @@ pub fn details(contest: &Contest, id: Id) -> Reply<Value> {
     })
 }
 
+/// Null stands for no expected answer, and unless it is simply wrong for no actual one.
 pub fn comparison(expected: &value::Value, actual: &value::Value, verdict: Verdict) -> String {
-    match (expected, verdict) {
-        (value::Value::Null, Verdict::Wrong) => format!("got  {}", diff::show(actual)),
-        (value::Value::Null, _) => String::new(),
-        (_, Verdict::Wrong) => console::strip_ansi_codes(&diff::render(expected, actual)).into(),
-        _ => format!("expected  {}", diff::show(expected)),
-    }
+    let given = |value| Some(value).filter(|it| *it != &value::Value::Null);
+    let actual = given(actual).or((verdict == Verdict::Wrong).then_some(actual));
+    console::strip_ansi_codes(&answer_lines(given(expected), actual)).into()
 }
 
 pub async fn show(State(app): Shared, visitor: Visitor, Path(id): Path<Id>) -> Reply<Response> {
