@@ -157,7 +157,14 @@ impl Toml {
             let line = line_at(&self.text, span.start + within.unwrap_or(0));
             match unknown {
                 Some(unknown) => fault(&self.path, line, unknown.explain()),
-                None => fault(&self.path, line, error.message()),
+                None => {
+                    let cause = error
+                        .message()
+                        .replace("expected u64", "expected a whole number");
+                    // Quoted, a line shows the characters that its editor hides.
+                    let quoted = excerpt(self.text.split('\n').nth(line - 1).unwrap_or(""));
+                    fault(&self.path, line, format!("{cause}\n  {quoted}"))
+                }
             }
         })
     }
@@ -232,6 +239,14 @@ pub fn visible(text: &str) -> String {
     text.chars().map(show).collect()
 }
 
+/// The start of a text that may be too long for a message.
+pub fn excerpt(text: &str) -> String {
+    match text.char_indices().nth(80) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
 /// A path for a message: from the current folder, where it is inside it.
 pub fn shown(path: &Path) -> String {
     static HERE: LazyLock<PathBuf> = LazyLock::new(|| std::env::current_dir().unwrap_or_default());
@@ -282,6 +297,12 @@ mod tests {
         let error = sample("\ntitel = 'a'").parse::<Sample>().unwrap_err();
         let expected = "a.toml:2: unknown key `titel`; did you mean `title`?";
         assert_eq!(error.to_string(), expected);
+    }
+
+    #[test]
+    fn a_syntax_error_shows_what_is_invisible() {
+        let error = sample("title\u{a0}= 'a'").parse::<Sample>().unwrap_err();
+        assert!(error.to_string().ends_with("title\\u{a0}= 'a'"), "{error}");
     }
 
     #[test]

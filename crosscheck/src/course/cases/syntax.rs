@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::course::text::excerpt;
 use crate::value::{Input, Value};
 
 const MAX_DEPTH: usize = 64;
@@ -11,6 +12,8 @@ const MAX_DIGITS: usize = 100_000;
 const ARROWS: [&str; 5] = ["->", "=>", "→", "−>", "–>"];
 /// The minus sign, and the dashes and hyphens that word processors put for it.
 const MINUSES: [char; 5] = ['−', '–', '‐', '‑', '‒'];
+/// A failed cell, pasted from a spreadsheet, must not turn its case into a comment.
+const CELL_ERRORS: [&str; 6] = ["#N/A", "#DIV/0!", "#NAME?", "#NUM!", "#REF!", "#VALUE!"];
 
 #[derive(Debug)]
 pub struct Malformed {
@@ -127,7 +130,8 @@ impl<'a> Cursor<'a> {
 
     fn at_end(&mut self) -> bool {
         self.skip_spaces();
-        self.0.is_empty() || self.0.starts_with('#')
+        let is_cell = || CELL_ERRORS.iter().any(|error| self.0.starts_with(error));
+        self.0.is_empty() || self.0.starts_with('#') && !is_cell()
     }
 
     fn eat(&mut self, token: &str) -> bool {
@@ -282,7 +286,7 @@ impl<'a> Cursor<'a> {
             let cause = error
                 .rsplit_once(" at line ")
                 .map_or(&*error, |(cause, _)| cause);
-            let cause = format!("in `{}`: {}", excerpt(json), excerpt_of(cause, 200));
+            let cause = format!("in `{}`: {}", excerpt(json), excerpt(cause));
             Malformed {
                 cause,
                 unfinished: false,
@@ -331,16 +335,5 @@ fn scalar(word: &str) -> Result<Value, String> {
         Err(_) => {
             Err("is not a number; write one like -1234.5, and text in double quotes".to_owned())
         }
-    }
-}
-
-fn excerpt(text: &str) -> String {
-    excerpt_of(text, 40)
-}
-
-fn excerpt_of(text: &str, length: usize) -> String {
-    match text.char_indices().nth(length) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
     }
 }

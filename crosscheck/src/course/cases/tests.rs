@@ -60,6 +60,7 @@ fn anything_else_names_its_line_and_cause() {
         ("[1,5 2,5] -> 3", "`1,5` could be one number or two"),
         ("[1\u{202f}234] -> 3", "could be one number or two"),
         ("1,, 2 -> 3", "expected a value"),
+        ("#N/A, 2 -> 3", "found `#N/A"),
         ("1-2 -> 3", "not a number"),
         ("--1 -> 3", "not a number"),
         ("1e999 -> 3", "too large"),
