@@ -200,7 +200,7 @@ fn read_code(
         let mut places = bases.iter().map(|base| base.join(written));
         let found = places.find(|place| !written.is_empty() && place.exists());
         let missing = || format!("{} does not exist", text::shown(&bases[0].join(written)));
-        layout::absolute(&found.ok_or_else(|| fault(keys, missing()))?)
+        found.ok_or_else(|| fault(keys, missing()))
     };
     let read = |keys: &[&str], written: &Option<String>, base: &Path| {
         let read = |written| Solution::read(course, hole, &locate(keys, written, &[base])?);
@@ -222,8 +222,8 @@ fn read_code(
     (hole.validator, hole.checker) = (validator, checker);
     for (index, written) in manifest.files.iter().enumerate() {
         let keys = ["files", &index.to_string()];
-        hole.files
-            .push(locate(&keys, written, &[folder, &course.root])?);
+        let found = locate(&keys, written, &[folder, &course.root])?;
+        hole.files.push(layout::absolute(&found)?);
     }
     Ok(())
 }

@@ -23,7 +23,7 @@ pub use self::cases::Case;
 pub use self::hole::{Call, Hole, Pair, Published, Scoring, Wrapper};
 pub use self::layout::{is_hole_name, sidecar_of};
 pub use self::select::Selection;
-pub use self::solution::{Settings, Size, Solution};
+pub use self::solution::{Settings, Solution};
 use crate::language::Languages;
 
 /// A folder with `seeds/`, `reference/` and `golf/`.

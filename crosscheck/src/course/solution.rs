@@ -109,7 +109,12 @@ impl Solution {
     /// A file and its sidecar, with none of the rules that bind only golfs.
     pub(super) fn read(course: &Course, hole: &Hole, file: &Path) -> Result<Self> {
         let source = text::read_bytes(file, text::MAX_FILE)?;
-        let file = layout::absolute(file)?;
+        // Resolving a path costs a system call for each of its folders.
+        let is_plain = file.starts_with(&course.root) && !file.iter().any(|part| part == "..");
+        let file = match is_plain {
+            true => file.components().collect(),
+            false => layout::absolute(file)?,
+        };
         let sidecar = layout::sidecar_of(&file);
         let toml = match sidecar.symlink_metadata() {
             Ok(_) => Toml::read(&sidecar)?,

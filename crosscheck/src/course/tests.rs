@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use tempfile::TempDir;
 
+use super::solution::Size;
 use super::*;
 use crate::value::{Value, run_of};
 
