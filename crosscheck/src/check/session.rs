@@ -111,6 +111,19 @@ impl<'a> Session<'a> {
             .map(|why| Notice::new("no-cache", why));
         let notices = solution.notices.iter().chain(&self.hole.notices).cloned();
         Ok(Judged {
+            toolchain: self
+                .checker
+                .toolchain(&solution.language, self.hole.profile),
+            cached,
+            counterexample: finding.counterexample,
+            notices: notices.chain(finding.notices).chain(trouble).collect(),
+            ..self.result(solution, finding.evidence)
+        })
+    }
+
+    /// A result with this evidence, and otherwise only what is known without running anything.
+    pub fn result(&self, solution: &Solution, evidence: Evidence) -> Judged {
+        Judged {
             hole: self.hole.name.clone(),
             path: solution.path.clone(),
             language: solution.language.clone(),
@@ -119,15 +132,13 @@ impl<'a> Session<'a> {
             score: solution.size.score,
             id: solution.id(),
             fingerprint: self.hole.fingerprint.clone(),
-            toolchain: self
-                .checker
-                .toolchain(&solution.language, self.hole.profile),
+            toolchain: None,
             wrapper: solution.settings.wrapper.clone(),
-            evidence: finding.evidence,
-            cached,
-            counterexample: finding.counterexample,
-            notices: notices.chain(finding.notices).chain(trouble).collect(),
-        })
+            evidence,
+            cached: false,
+            counterexample: None,
+            notices: solution.notices.clone(),
+        }
     }
 
     fn find(&self, solution: &Solution, options: &Options, key: &str) -> Result<Finding> {

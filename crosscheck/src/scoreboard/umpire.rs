@@ -104,7 +104,9 @@ impl<'a> Umpire<'a> {
         let id = solution.id();
         if self.history.flaky(&id).is_some() {
             // `uphold` gives the verdict, whatever a run would say.
-            return Ok(self.unjudged(solution, Evidence::new(Verdict::Skipped)));
+            return Ok(self
+                .session
+                .result(solution, Evidence::new(Verdict::Skipped)));
         }
         let toolchain = match self.checker.runtime(&solution.language, self.hole.profile) {
             Ok(runtime) => runtime.version.clone(),
@@ -155,7 +157,11 @@ impl<'a> Umpire<'a> {
 
     /// A pass cannot clear the `failure` that was just seen.
     fn run(&mut self, solution: &Solution, failure: Option<Judged>) -> Result<Judged> {
-        let judged = (self.check)(&self.session, solution, &self.options)?;
+        let mut judged = (self.check)(&self.session, solution, &self.options)?;
+        // `score` shows these once, and not with each file.
+        judged
+            .notices
+            .retain(|notice| !self.hole.notices.contains(notice));
         let judged = failure
             .filter(|_| judged.evidence.verdict.holds())
             .unwrap_or(judged);
@@ -205,7 +211,7 @@ impl<'a> Umpire<'a> {
                 reason: Some(reason),
                 ..Evidence::new(verdict)
             };
-            return self.unjudged(solution, evidence);
+            return self.session.result(solution, evidence);
         };
         let mut judged = self.recalled(solution, finding);
         let mut message = "its recorded verdict is kept".to_owned();
@@ -230,26 +236,7 @@ impl<'a> Umpire<'a> {
             toolchain: finding.toolchain.clone(),
             cached: !self.judged_now.contains(&finding.id),
             counterexample: finding.counterexample.clone(),
-            ..self.unjudged(solution, finding.evidence.clone())
-        }
-    }
-
-    fn unjudged(&self, solution: &Solution, evidence: Evidence) -> Judged {
-        Judged {
-            hole: self.hole.name.clone(),
-            path: solution.path.clone(),
-            language: solution.language.clone(),
-            bytes: solution.size.bytes,
-            chars: solution.size.chars,
-            score: solution.size.score,
-            id: solution.id(),
-            fingerprint: self.hole.fingerprint.clone(),
-            toolchain: None,
-            wrapper: solution.settings.wrapper.clone(),
-            evidence,
-            cached: false,
-            counterexample: None,
-            notices: solution.notices.clone(),
+            ..self.session.result(solution, finding.evidence.clone())
         }
     }
 }
