@@ -96,7 +96,7 @@ impl History {
         };
         let path = self.path_of(FILE_NAME);
         Some(format!(
-            "{path}:{first}: passed over a torn or damaged line{more}; it is safe to delete"
+            "{path}:{first}: passed over a torn or damaged line{more}"
         ))
     }
 
