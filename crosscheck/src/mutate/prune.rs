@@ -105,14 +105,14 @@ fn untyped(context: &Context, node: &Tree) -> Option<Tree> {
 }
 
 /// Rust's `fn f(a:T)->U{..}` as a closure: the whole solution, or a helper inside the last item.
-pub fn closure(_: &Context, program: &Tree, found: Found) {
+pub fn closure(context: &Context, program: &Tree, found: Found) {
     let as_closure = |function: &Tree| {
         let part = |kind| function.children.iter().find(|part| part.kind == kind);
         let parameters = Tree::node("closure_parameters", part("parameters")?.children.clone());
         let closure = Tree::node("lambda", vec![parameters, part("block")?.clone()]);
         Some((part("name")?.clone(), closure))
     };
-    if !program.is_block() {
+    if context.grammar != Grammar::Rust || !program.is_block() {
         return;
     }
     let items = &program.children;

@@ -184,3 +184,31 @@ fn changes_that_do_not_overlap_are_merged() {
     );
     assert_eq!(stages, [b"a + two + a".to_vec(), b"a + t + a".to_vec()]);
 }
+
+#[test]
+fn rules_can_follow_one_another_without_a_parse_between() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    for (grammar, source) in [
+        (Rust, "fn f(x:i64)->i64{let a=x*x;if a>9{return x*x;}a+1}"),
+        (
+            Python,
+            "def f(x:int):\n a=x*x\n if a>9:return x*x\n return a+1",
+        ),
+        (
+            JavaScript,
+            "function f(x){let a=x*x;if(a>9)return x*x;return a+1}",
+        ),
+    ] {
+        let start = grammar.parse(source.as_bytes()).unwrap();
+        let mut trees = Vec::new();
+        grammar.rewrites(&start, &mut |_| true, &mut |_, new| trees.push(new));
+        for mut tree in trees {
+            for _ in 0..3 {
+                let mut next = Vec::new();
+                grammar.rewrites(&tree, &mut |_| true, &mut |_, new| next.push(new));
+                assert!(next.iter().all(|new| grammar.print(new).len() < 4000));
+                tree = rng.choice(next).unwrap_or(tree);
+            }
+        }
+    }
+}

@@ -13,6 +13,7 @@ use crate::mutate::Grammar;
 use crate::mutate::tree::Tree;
 
 const MAX_STEPS: usize = 40;
+const MAX_MISSES: u32 = 3;
 /// Printing is most of a step's cost, so a long source has only some of its rewrites measured.
 const MAX_MEASURED: usize = 200;
 
@@ -29,7 +30,7 @@ pub fn walk(
     let start_length = grammar.print(start).len();
     let mut length = start_length;
     let mut visited = HashSet::from([start.clone()]);
-    let mut chance = 1.0;
+    let (mut chance, mut misses) = (1.0, 0);
     let mut passed = Vec::new();
     for step in (0..MAX_STEPS).take_while(|_| !stop.load(Relaxed)) {
         let mut options = Vec::new();
@@ -51,7 +52,12 @@ pub fn walk(
                 (gain.sqrt() * trust.of(*rule) * (1.0 + rng.f64()) * 100.0) as u64
             });
         let Some((source, rule, new)) = best else {
-            break;
+            // Each step draws only some of the rules, so one miss is not yet the bottom.
+            misses += 1;
+            if misses == MAX_MISSES {
+                break;
+            }
+            continue;
         };
         (tree, length) = (new, source.len());
         visited.insert(tree.clone());

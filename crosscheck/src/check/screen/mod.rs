@@ -26,7 +26,7 @@ use probes::Probe;
 
 /// A variant may take this many times as long as the original, and this much more.
 const SLOWER: u32 = 5;
-const BUNDLED_GRACE: Duration = Duration::from_millis(12);
+const BUNDLED_GRACE: Duration = Duration::from_millis(8);
 const ALONE_GRACE: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -187,7 +187,7 @@ impl Screen<'_> {
             .limits
             .time
             .min(Duration::from_secs(1))
-            .max(BUNDLED_GRACE * 20);
+            .max(BUNDLED_GRACE * 30);
         let sources = variants.iter().map(|variant| self.session.wrapped(variant));
         Bundle::new(
             &self.session.checker.workshop,
