@@ -286,6 +286,22 @@ mod tests {
     }
 
     #[test]
+    fn any_bytes_are_decoded_without_loss_or_called_partial() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..5_000 {
+            let byte = |_| *rng.choice(b"a\0\n\xc3\xa9\xd8\xdc\xfe\xff").unwrap();
+            let bytes: Vec<u8> = (0..8).map(byte).collect();
+            let bytes = &bytes[..rng.usize(..=8)];
+            let encoding = Encoding::of(bytes);
+            let (text, whole) = encoding.decode(bytes);
+            assert!(bytes.starts_with(&encoding.encode(&text)), "{bytes:?}");
+            assert_eq!(encoding.encode(&text) == bytes, whole, "{bytes:?}");
+            let is_text = whole && !text.contains('\0');
+            assert_eq!(decode(Path::new("a"), bytes).is_ok(), is_text, "{bytes:?}");
+        }
+    }
+
+    #[test]
     fn another_encoding_is_refused_at_its_line() {
         let error = decode(Path::new("a"), b"1\r\n2\r\ncaf\xe9\r\n").unwrap_err();
         assert!(error.to_string().starts_with("a:3: this is not UTF-8"));

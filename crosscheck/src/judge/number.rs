@@ -135,6 +135,13 @@ pub fn read_integer(text: &str) -> Option<Value> {
         return Some(Value::Int(int));
     }
     let (digits, exponent) = decimal(text)?;
+    if digits.is_zero() {
+        return Some(Value::Int(0));
+    }
+    // An answer may hold 100,000 short words, so none may grow past what a float can print.
+    if exponent > f64::MAX_10_EXP.into() || -exponent > text.len() as i64 {
+        return None;
+    }
     let unit = power_of_ten(exponent)?;
     if exponent >= 0 {
         return Some((digits * unit).into());

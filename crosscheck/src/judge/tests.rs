@@ -586,6 +586,19 @@ fn an_answer_of_the_wrong_type_is_a_misfit() {
 
 /// A refutation is saved through `value_of`, and must mean the same when it is read back.
 #[test]
+fn a_short_word_never_becomes_a_huge_integer() {
+    let power = |zeros| format!(">1{}", "0".repeat(zeros));
+    judges("output = 'int'", &[&power(308)], &[">1e308"], &[">1e307"]);
+    judges(
+        "output = 'int'",
+        &[&power(309)],
+        &[&power(309)],
+        &[">1e309"],
+    );
+    judges("output = 'int'", &["0"], &[">0e-9999"], &[">1e-9999"]);
+}
+
+#[test]
 fn a_saved_answer_judges_as_the_output_it_came_from() {
     let pieces = [
         "1", "2.0", "-", " ", "\n", "[", "]", ",", "'a'", "True", "\r", "e3",

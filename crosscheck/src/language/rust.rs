@@ -169,7 +169,8 @@ pub fn bindings(source: &[u8], name: &str, calling: &Calling) -> Result<Vec<Bind
             true => format!("let mut {name} = {{\0}};"),
             false => typed(name, "{\0}", &types, calling),
         };
-        let (before, after) = code.split_once('\0').expect("it was just put there");
+        // The last one, because a comment in an annotated type may hold another.
+        let (before, after) = code.rsplit_once('\0').expect("it was just put there");
         Binding {
             before: format!("fn main() {{\n{before}"),
             after: after.trim_end().to_owned(),
@@ -443,6 +444,50 @@ mod tests {
             "fn(Helper) -> i32",
         ] {
             assert!(validate_signature(signature).is_err(), "{signature}");
+        }
+    }
+
+    #[test]
+    fn a_nul_in_a_type_does_not_move_the_source() {
+        let calling = Calling {
+            inputs: vec![Shape::Text],
+            ..Calling::default()
+        };
+        let binding = bindings(b"|x:&/*\0*/str|1", "f", &calling)
+            .unwrap()
+            .remove(0);
+        assert_eq!(binding.after, "});");
+    }
+
+    #[test]
+    fn damaged_sources_and_signatures_are_kept_whole_or_refused() {
+        let samples = [
+            "fn(i32, &[u8; 3]) -> Vec<&'static str>",
+            "use a::*;|x:&[_]|move|y:u8|->i32{x}",
+            "fn f(a:i32,b:u8)->i32{a}fn main(){}",
+        ];
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..500 {
+            let mut source = rng.choice(samples).unwrap().as_bytes().to_vec();
+            for _ in 0..rng.u8(..3) {
+                let at = rng.usize(..source.len());
+                source[at] = *rng.choice(b"(){}[]<>|:;,_'\"/!= \0\xff").unwrap();
+            }
+            let text = String::from_utf8_lossy(&source);
+            if validate_signature(&text).is_ok() {
+                assert!(!text.contains(['{', '"', '/', '!', '=']), "{text}");
+            }
+            let calling = Calling {
+                curried: rng.bool(),
+                inputs: vec![Shape::Int { wide: false }; rng.usize(..3)],
+                ..Calling::default()
+            };
+            for glue in glue(&source, "a.rs", &calling).unwrap_or_default() {
+                assert!(String::from_utf8_lossy(&glue.source).contains(&*text));
+            }
+            for binding in bindings(&source, "f", &calling).unwrap_or_default() {
+                assert_eq!(binding.inputs.len(), calling.inputs.len(), "{text}");
+            }
         }
     }
 }

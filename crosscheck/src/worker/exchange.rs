@@ -114,8 +114,8 @@ impl<'a> Exchange<'a> {
             let (kind, length) = (header as u32, (header >> 32) as usize);
             let unanswered = self.count - self.answers.len();
             let longest = match kind {
-                INT32 => 4 * unanswered,
-                INT64 | FLOAT64 => 8 * unanswered,
+                INT32 if length.is_multiple_of(4) => 4 * unanswered,
+                INT64 | FLOAT64 if length.is_multiple_of(8) => 8 * unanswered,
                 VALUE | ERROR | UNLOADABLE => usize::MAX,
                 DONE if unanswered == 0 => 0,
                 _ => return Some(crashed(GARBLED)),
@@ -199,5 +199,86 @@ fn number(float: f64) -> Value {
         Value::Int(float as i64)
     } else {
         Value::Float(float)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const ASKED: usize = 6;
+
+    fn frame(kind: u32, payload: &[u8]) -> Vec<u8> {
+        let length = payload.len() as u32;
+        [&kind.to_le_bytes(), &length.to_le_bytes(), payload].concat()
+    }
+
+    fn reply() -> Vec<u8> {
+        [
+            frame(INT32, &[7, -1].map(i32::to_le_bytes).concat()),
+            frame(INT64, &i64::MIN.to_le_bytes()),
+            frame(FLOAT64, &[0.5, 2.0].map(f64::to_le_bytes).concat()),
+            frame(VALUE, b"[\x02\0\0\0Tu\x01\0\0\0a"),
+            frame(DONE, b""),
+        ]
+        .concat()
+    }
+
+    /// The answers in a reply that arrives in these pieces, and how it ended.
+    fn read<'a>(pieces: impl IntoIterator<Item = &'a [u8]>) -> (Vec<Answer>, Option<Ending>) {
+        let limits = Limits::default();
+        let mut exchange = Exchange::new(ASKED, false, &limits, limits.time);
+        let mut pending = Vec::new();
+        let ending = pieces.into_iter().find_map(|piece| {
+            pending.extend(piece);
+            exchange.read_frames(&mut pending)
+        });
+        (exchange.answers.into_vec(), ending)
+    }
+
+    #[test]
+    fn a_reply_split_at_any_byte_gives_the_same_answers() {
+        let json = r#"[7, -1, -9223372036854775808, 0.5, 2, [true, "a"]]"#;
+        let values: Vec<Value> = serde_json::from_str(json).unwrap();
+        let expected: Vec<Answer> = values.into_iter().map(Answer::Returned).collect();
+        let reply = reply();
+        for at in 1..reply.len() {
+            for (answers, ending) in [read([&reply[..at], &reply[at..]]), read(reply.chunks(at))] {
+                assert_eq!(answers, expected, "split at {at}");
+                assert!(matches!(ending, Some(Ending::Done)), "split at {at}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_damaged_reply_never_gives_more_answers_than_asked() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..10_000 {
+            let mut damaged = reply();
+            for _ in 0..rng.u8(1..4) {
+                let at = rng.usize(..damaged.len());
+                match rng.u8(..4) {
+                    0 => damaged[at] = rng.u8(..),
+                    1 => damaged[at] = rng.u8(..32),
+                    2 => drop(damaged.remove(at)),
+                    _ => damaged = [&damaged[..at], &reply()].concat(),
+                }
+            }
+            let (answers, ending) = read([&damaged[..]]);
+            assert!(answers.len() <= ASKED, "{damaged:?}");
+            if matches!(ending, Some(Ending::Done)) {
+                assert_eq!(answers.len(), ASKED, "{damaged:?}");
+            }
+            assert_eq!(read(damaged.chunks(rng.usize(1..20))).0, answers);
+        }
+    }
+
+    #[test]
+    fn a_frame_of_packed_numbers_must_hold_whole_ones() {
+        for (kind, length) in [(INT32, 3), (INT32, 5), (INT64, 4), (FLOAT64, 12)] {
+            let (answers, ending) = read([&frame(kind, &vec![0; length])[..]]);
+            assert_eq!(answers, []);
+            assert!(matches!(ending, Some(Ending::Fault(Fault::Crashed(why))) if why == GARBLED));
+        }
     }
 }
