@@ -133,10 +133,13 @@ pub fn hoist(context: &Context, scope: &Tree, found: Found) {
                 found(scope.with_child(head.len(), block));
                 continue;
             }
-            let at = usize::from(context.grammar == Python);
+            let (at, kind) = match context.grammar {
+                Python => (1, "default_parameter"),
+                _ => (0, "assignment_pattern"),
+            };
             let default = vec![name.clone(), Tree::token("="), part.clone()];
             let end = head[at].children.len();
-            let parameters = head[at].spliced(end..end, [Tree::node("default_parameter", default)]);
+            let parameters = head[at].spliced(end..end, [Tree::node(kind, default)]);
             found(
                 scope
                     .with_child(at, parameters)

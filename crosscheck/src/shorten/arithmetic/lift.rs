@@ -28,7 +28,51 @@ pub fn sites(grammar: Grammar, root: &Tree, arity: Option<usize>) -> Vec<Site> {
     sites
 }
 
-fn whole(grammar: Grammar, root: &Tree, arity: usize) -> Option<Site> {
+/// A JavaScript function without the savings that hide its arithmetic: a name for `Math` or for one
+/// of its functions, and variables that are declared as parameters.
+pub fn unabbreviated(root: &Tree) -> Tree {
+    let is_binding = |node: &Tree| matches!(node.kind, "assign" | "assignment_pattern");
+    let is_math =
+        |value: &Tree| value.is("Math") || value.kind == "member" && value.children[0].is("Math");
+    let mut root = root.clone();
+    loop {
+        let alias = root
+            .nodes()
+            .find(|node| is_binding(node) && is_math(&node.children[2]));
+        let Some(alias) = alias.cloned() else {
+            break;
+        };
+        let (name, value) = (&alias.children[0], &alias.children[2]);
+        let unlisted = root.replaced(&mut |node| {
+            let place = node.children.iter().position(|child| *child == alias)?;
+            matches!(node.kind, "sequence" | "parameters")
+                .then(|| node.spliced(place..place + 1, []))
+        });
+        root = unlisted.substituted(&alias, value).substituted(name, value);
+    }
+    root.replaced(&mut |node| {
+        let ("lambda", [parameters, arrow, body]) = (node.kind, &node.children[..]) else {
+            return None;
+        };
+        let (plain, defaults) = parameters
+            .children
+            .split_at(parameters.children.iter().position(is_binding)?);
+        let assigns = defaults
+            .iter()
+            .map(|default| Tree::node("assign", default.children.clone()));
+        let body = Tree::node("sequence", assigns.chain([body.clone()]).collect());
+        Some(Tree::node(
+            "lambda",
+            vec![
+                Tree::node("parameters", plain.to_vec()),
+                arrow.clone(),
+                body,
+            ],
+        ))
+    })
+}
+
+pub fn whole(grammar: Grammar, root: &Tree, arity: usize) -> Option<Site> {
     let (mut node, mut path, mut parameters) = (root, Vec::new(), Vec::new());
     while parameters.len() < arity {
         match node.kind {
@@ -272,6 +316,16 @@ impl Lifter {
             return None;
         };
         match (op, rest) {
+            ("floor" | "ceil", []) if self.grammar == JavaScript => {
+                // As golfers write them. Where that is not exact, the screen refuses what follows.
+                let mut value = self.lift(first)?;
+                if op == "ceil" {
+                    let most = self.push(Step::leaf(Op::Constant, 0.99))?;
+                    value = self.push(Step::new(Op::Add, &[value, most]))?;
+                }
+                let zero = self.push(Step::leaf(Op::Constant, 0.0))?;
+                self.push(Step::new(Op::Or, &[value, zero]))
+            }
             ("abs", []) => self.apply(Op::Abs, &[first]),
             ("min" | "max", [_, ..]) => {
                 let op = if op == "min" { Op::Min } else { Op::Max };

@@ -113,3 +113,10 @@ fn a_rendered_formula_reads_back_with_the_same_values() {
         }
     }
 }
+
+#[test]
+fn abbreviations_do_not_hide_javascript_arithmetic() {
+    let source = b"(x,m=Math,a=m.abs(x))=>(c=m.ceil)(a/2)+c(a/3)";
+    let plain = lift::unabbreviated(&JavaScript.parse(source).unwrap());
+    assert_eq!(value(JavaScript, &JavaScript.print(&plain), -7), 7.0);
+}
