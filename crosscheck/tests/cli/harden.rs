@@ -2,7 +2,7 @@ use serde_json::json;
 
 use crate::support::{Scratch, needs};
 
-const LEAP: &str = "lambda y:y%4==0and(y%100>0or y%400==0)";
+const LEAP: &str = "lambda y:y%4==0and(y%100>0 or y%400==0)";
 
 fn leap_years() -> Scratch {
     Scratch::with(&[
