@@ -72,6 +72,37 @@ pub fn unabbreviated(root: &Tree) -> Tree {
     })
 }
 
+/// A Python `def` that only assigns and returns, as a lambda whose body is a sequence. That is no
+/// Python, but the body is about to be replaced.
+pub fn as_lambda(root: &Tree) -> Option<Tree> {
+    let [function] = &root.children[..] else {
+        return None;
+    };
+    let ("function", [_, _, parameters, .., body]) = (function.kind, &function.children[..]) else {
+        return None;
+    };
+    let part = |statement: &Tree| match (statement.kind, &statement.children[..]) {
+        ("statement", [inner]) if inner.kind == "assignment" => {
+            Some(Tree::node("assign", inner.children.clone()))
+        }
+        ("return_statement", [_, result]) => Some(result.clone()),
+        _ => None,
+    };
+    let parts = vec![
+        Tree::token("lambda"),
+        Tree::node("lambda_parameters", parameters.children.clone()),
+        Tree::token(":"),
+        Tree::node(
+            "sequence",
+            body.children.iter().map(part).collect::<Option<_>>()?,
+        ),
+    ];
+    Some(root.with_child(
+        0,
+        Tree::node("statement", vec![Tree::node("lambda", parts)]),
+    ))
+}
+
 pub fn whole(grammar: Grammar, root: &Tree, arity: usize) -> Option<Site> {
     let (mut node, mut path, mut parameters) = (root, Vec::new(), Vec::new());
     while parameters.len() < arity {

@@ -78,12 +78,14 @@ impl Explorer {
     pub fn explore(&mut self, source: &[u8], stop: &dyn Fn() -> bool) -> Option<Vec<Vec<u8>>> {
         let root = self.grammar.parse(source)?;
         let arity = (!self.pool.is_empty()).then_some(self.points.len());
-        let plain = arity
-            .filter(|_| self.grammar == Grammar::JavaScript)
-            .and_then(|arity| {
-                let plain = lift::unabbreviated(&root);
-                lift::whole(self.grammar, &plain, arity).map(|_| plain)
-            });
+        let plain = arity.and_then(|arity| {
+            let plain = match self.grammar {
+                Grammar::JavaScript => lift::unabbreviated(&root),
+                Grammar::Python => lift::as_lambda(&root)?,
+                Grammar::Rust => return None,
+            };
+            lift::whole(self.grammar, &plain, arity).map(|_| plain)
+        });
         let root = plain.unwrap_or(root);
         let mut sites = lift::sites(self.grammar, &root, arity);
         self.rng.shuffle(&mut sites);

@@ -42,6 +42,7 @@ fn annealing_finds_shorter_formulas_that_agree_on_every_input() {
     for (grammar, source) in [
         (Rust, "|x|if x==200{0}else{x*3+x-x%2*x%2}"),
         (Python, "lambda x:0if x==200else x*3+x-x%2*x%2"),
+        (Python, "def f(x):a=x%2;return 0if x==200else x*3+x-a*a"),
         (JavaScript, "x=>x==200?0:x*3+x-x%2*x%2"),
     ] {
         let mut explorer = Explorer::new(grammar, &inputs, Rng::with_seed(1));
@@ -56,7 +57,11 @@ fn annealing_finds_shorter_formulas_that_agree_on_every_input() {
             .iter()
             .flat_map(|variant| (0..300).step_by(5).map(move |input| (variant, input)))
         {
-            let expected = value(grammar, source.as_bytes(), input);
+            let expected = if input == 200 {
+                0
+            } else {
+                4 * input - input % 2
+            } as f64;
             assert_eq!(
                 value(grammar, variant, input),
                 expected,
