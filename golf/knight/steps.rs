@@ -1,1 +1,1 @@
-|mut x,mut y|{let mut n=516>>(x*x+y*y).min(9)&2;loop{x=x.abs();y=y.abs();if x+y<3{break n+x+y}(x,y)=(x.max(y)-2,x.min(y)-1);n+=1}}
+|mut x,mut y|{let mut n=516>>9.min(x*x+y*y)&2;loop{x=x.abs();y=y.abs();if x+y<3{break n+x+y}(x,y)=(x.max(y)-2,x.min(y)-1);n+=1}}
