@@ -27,7 +27,9 @@ def interrupt(*_: object) -> None:
 signal.signal(signal.SIGVTALRM, interrupt)
 
 
-def solve(source: str, calling: list[str], cases: list[list[Any]], allowance: int) -> list[Any]:
+def solve(
+    source: str, calling: list[str], cases: list[list[Any]], allowance: int
+) -> list[Any]:
     """The microseconds used, then `[result]` or None for each case. Running late cuts it short."""
     names, flags, adapter = calling
     os.ftruncate(candidate, os.pwrite(candidate, source.encode(), 0))
@@ -41,12 +43,12 @@ def solve(source: str, calling: list[str], cases: list[list[Any]], allowance: in
             for case in cases:
                 try:
                     results.append([harness.plain(function(*case))])
-                except (Exception, SystemExit):
+                except (Exception, SystemExit):  # noqa: BLE001
                     results.append(None)
         finally:
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
     except Late:
         pass
-    except (Exception, SystemExit):
+    except (Exception, SystemExit):  # noqa: BLE001
         results = [None] * len(cases)
     return [int((time.process_time() - started) * 1e6), *results]

@@ -115,6 +115,10 @@ pub fn run(candidates: &[fn()]) {
         let (mut reply, mut status) = (Vec::new(), 1);
         let _ = ours.read_to_end(&mut reply);
         unsafe { waitpid(child, &mut status, 0) };
-        Encoded(if status == 0 { reply } else { b"[\0\0\0\0".to_vec() })
+        Encoded(if status == 0 {
+            reply
+        } else {
+            b"[\0\0\0\0".to_vec()
+        })
     })
 }
