@@ -27,7 +27,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-pub use session::{Session, Trial, Tried};
+pub use session::{Session, Trial};
 pub use verify::{Snapshot, listed};
 
 use crate::course::{Case, Hole};

@@ -34,6 +34,8 @@ pub struct Tally {
     pub simplest: Option<Failure>,
     /// A spread of the cases that passed, to run again.
     pub passed: Vec<Known>,
+    /// The end of a sweep is its largest input, so the last case is run again too.
+    last: Option<Known>,
     pub oracle: Option<Oracle>,
     /// Every position of the sweep before this has passed.
     pub position: u64,
@@ -81,6 +83,7 @@ impl Tally {
         self.cases += later.cases;
         self.failures += later.failures;
         self.passed.extend(later.passed);
+        self.last = later.last.or(self.last.take());
         self.oracle = later.oracle.or(self.oracle);
         self.note_failure(later.simplest);
     }
@@ -149,6 +152,9 @@ impl Phase<'_> {
         let Ledger {
             mut total, next, ..
         } = shared.ledger.into_inner().unwrap();
+        total
+            .passed
+            .extend(total.last.take().filter(|_| total.failures == 0));
         total.is_complete = is_exhausted && next == issued && !total.has_gap;
         Ok(total)
     }
@@ -259,6 +265,9 @@ impl Phase<'_> {
             tally
                 .passed
                 .extend(passing.map(|index| judging.known(&rest.batch, index)));
+            if judging.count > 0 && judging.failing.is_empty() {
+                tally.last = Some(judging.known(&rest.batch, judging.count - 1));
+            }
             done += judging.count;
             longest_part = longest_part.max(judging.count as u64);
         }

@@ -15,6 +15,9 @@ use crate::domain::Domain;
 /// How long counting failures goes on, in cases. Programs are a thousand times slower.
 const FUNCTION_WINDOW: u64 = 1 << 16;
 const PROGRAM_WINDOW: u64 = 1 << 8;
+/// The most inputs that a shard passes over to reach its part, unless it must sweep it.
+const LONGEST_WALK: u64 = 1 << 20;
+const MOST_SHARDS_TRACKED: usize = 4096;
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(1);
 
 // Shares of the time budget.
@@ -52,7 +55,7 @@ impl<'i, 's> Planner<'i, 's> {
     pub fn run(inquiry: &'i mut Inquiry<'s>, budget: Budget) -> Result<Coverage> {
         let shard = inquiry.options.shard.unwrap_or(Shard::WHOLE);
         let mut planner = Self {
-            drawn: Drawn::new(inquiry.options.seed, shard.index),
+            drawn: Drawn::new(inquiry.options.seed, shard),
             inquiry,
             shard,
             started: Instant::now(),
@@ -138,6 +141,14 @@ impl<'i, 's> Planner<'i, 's> {
     fn positions(&self) -> Range<u64> {
         match self.size() {
             _ if self.inquiry.options.uniform || self.domain().is_none() => 0..0,
+            // Without boxes a far position is reached only by walking there.
+            Some(size)
+                if self.shard.index > 1
+                    && self.shard.part(size).start > LONGEST_WALK
+                    && self.domain().and_then(Domain::boxes).is_none() =>
+            {
+                0..0
+            }
             Some(size) => self.shard.part(size),
             None if self.shard.index == 1 => 0..u64::MAX,
             None => 0..0,
@@ -146,18 +157,38 @@ impl<'i, 's> Planner<'i, 's> {
 
     fn spend_cases(&mut self, cases: u64) -> Result<()> {
         let positions = self.positions();
-        if self.size().is_some_and(|size| size <= cases)
+        if let Some(size) = self.size().filter(|size| *size <= cases)
             && !self.has_runs()
             && !self.inquiry.options.uniform
         {
+            let positions = self.shard.part(size);
             self.total = Some(positions.end - positions.start);
             self.coverage.swept_all = self.sweep(self.domain(), positions, None, &|_| true)?;
             return Ok(());
         }
-        let cases = self.shard.part(cases).count() as u64;
+        let (all_cases, cases) = (cases, self.shard.part(cases).count() as u64);
         self.total = Some(cases);
         let corner = positions.start..positions.end.min(positions.start + cases / 4);
         self.sweep(self.domain(), corner, None, &|_| true)?;
+        if let Some((domain, size)) = self
+            .domain()
+            .zip(self.size())
+            .filter(|(_, size)| *size <= LONGEST_WALK)
+        {
+            // The other shards' corners are theirs to count.
+            for other in (1..=self.shard.of)
+                .take(MOST_SHARDS_TRACKED)
+                .filter(|index| *index != self.shard.index)
+            {
+                let other = Shard {
+                    index: other,
+                    ..self.shard
+                };
+                let (part, cases) = (other.part(size), other.part(all_cases).count() as u64);
+                self.swept
+                    .push((domain, part.start..part.end.min(part.start + cases / 4)));
+            }
+        }
         let mut for_regions = cases / 4;
         for (name, region, size) in self.regions() {
             if size <= for_regions && !self.is_done() {
@@ -170,7 +201,11 @@ impl<'i, 's> Planner<'i, 's> {
 
     fn spend_time(&mut self, time: Duration) -> Result<()> {
         let (started, positions) = (self.started, self.positions());
-        let can_finish = self.size().is_some() && !self.has_runs() && !self.inquiry.options.uniform;
+        let can_finish = self
+            .size()
+            .is_some_and(|size| positions == self.shard.part(size))
+            && !self.has_runs()
+            && !self.inquiry.options.uniform;
         let deadline = started + time.mul_f64(if can_finish { SWEEP_AT_MOST } else { CORNER });
         let on_course = on_course(
             positions.clone(),
@@ -223,8 +258,19 @@ impl<'i, 's> Planner<'i, 's> {
         deadline: Option<Instant>,
         go_on: Observer<'_>,
     ) -> Result<()> {
-        if self.sweep(Some(region), 0..region.size().unwrap_or(0), deadline, go_on)? {
+        let (session, size) = (self.inquiry.session, region.size().unwrap_or(0));
+        for (domain, positions) in std::mem::take(&mut self.swept) {
+            self.drawn.remember(session, domain, positions);
+        }
+        let before = self.coverage.tally.cases;
+        // All of it is run, since the claim rests on that, but what had been run counts once.
+        let repeats = self.drawn.count_seen(session, region, size)?;
+        if self.sweep(Some(region), 0..size, deadline, go_on)? {
             self.coverage.swept_regions.push(name.to_owned());
+        }
+        let tally = &mut self.coverage.tally;
+        if tally.failures == 0 {
+            tally.cases = tally.cases.saturating_sub(repeats).max(before);
         }
         Ok(())
     }
@@ -270,6 +316,7 @@ impl<'i, 's> Planner<'i, 's> {
         for (domain, positions) in std::mem::take(&mut self.swept) {
             self.drawn.remember(session, domain, positions);
         }
+        self.drawn.start_sampling();
         let has_region = solution.settings.region.is_some();
         let source = match self.domain() {
             Some(domain) => Source::Sample {

@@ -28,6 +28,14 @@ impl Runner {
         }
     }
 
+    /// Gives the processes started from now on another hash seed.
+    pub fn vary(&mut self, variant: u32) {
+        match self {
+            Self::Function(worker) => worker.variant = variant,
+            Self::Program(worker, _) => worker.variant = variant,
+        }
+    }
+
     /// Lets a function load while something else is done.
     pub fn start(&mut self) -> Result<()> {
         match self {

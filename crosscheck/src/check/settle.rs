@@ -10,7 +10,7 @@ use super::inquiry::Inquiry;
 use super::lane::{Cases, Failure, Known, Lane};
 use super::phase::Tally;
 use super::{Budget, in_parallel};
-use crate::domain::shrink_freely;
+use crate::domain::{shrink_freely, simplicity};
 use crate::report::Verdict;
 use crate::value::{Input, Value, cases_of, run_of};
 use crate::worker::Until;
@@ -56,6 +56,12 @@ impl Inquiry<'_> {
             ..
         } = tally;
         Rng::with_seed(options.seed).shuffle(&mut passed);
+        // A function that leans on remembered answers needs them most for its largest input.
+        let largest =
+            (0..passed.len()).max_by(|&a, &b| simplicity(&passed[a].input, &passed[b].input));
+        if let Some(largest) = largest {
+            passed.swap(0, largest);
+        }
         // A slow solution ran few cases, and repeats few.
         passed.truncate(REPLAYS.min(2 + cases as usize / 16));
         let settled = match simplest {
@@ -101,11 +107,21 @@ impl Inquiry<'_> {
         type Task<'t> = Box<dyn FnOnce() -> Result<Option<(Failure, &'static str)>> + Send + 't>;
         let this = &*self;
         let mut tasks: Vec<Task<'_>> = vec![Box::new(&mut replay)];
-        for case in passed.iter().take(FRESH_STARTS) {
+        for first in 0..passed.len().min(FRESH_STARTS) {
             tasks.push(Box::new(move || {
-                Ok(this
-                    .run_afresh(case, false, until)?
-                    .map(|failure| (failure, ON_FIRST_CALL)))
+                let mut fresh = this.fresh_lane(false, first + 1);
+                let rest = if is_function { passed.len() } else { 1 };
+                for (index, case) in passed.iter().cycle().skip(first).take(rest).enumerate() {
+                    if let Some(failure) = fresh.first_failure(&case.into(), until)? {
+                        return Ok(Some((
+                            failure,
+                            if index == 0 { ON_FIRST_CALL } else { ON_REPLAY },
+                        )));
+                    } else if timed.is_due() {
+                        break;
+                    }
+                }
+                Ok(None)
             }));
         }
         tasks.push(Box::new(|| {
@@ -139,21 +155,19 @@ impl Inquiry<'_> {
         )
     }
 
-    fn run_afresh(
-        &self,
-        case: &Known,
-        may_fork: bool,
-        until: Until<'_>,
-    ) -> Result<Option<Failure>> {
-        Lane::new(self.session, self.solution, self.bound, may_fork)
-            .first_failure(&case.into(), until)
+    /// A new process, with the `variant`th choice of what a language leaves to chance.
+    fn fresh_lane(&self, may_fork: bool, variant: usize) -> Lane<'_> {
+        let mut lane = Lane::new(self.session, self.solution, self.bound, may_fork);
+        lane.runner.vary(variant as u32);
+        lane
     }
 
     /// The failures that fresh processes give. A timeout is tried once, with nothing beside it.
     fn confirm(&self, failure: &Failure, may_fork: bool, until: Until<'_>) -> Result<Vec<Failure>> {
-        let tries = vec![(); tries_for(failure)];
-        let results = in_parallel(self.session.checker.jobs, tries, |()| {
-            self.run_afresh(&failure.case, may_fork, until)
+        let tries = (1..=tries_for(failure)).collect();
+        let results = in_parallel(self.session.checker.jobs, tries, |variant| {
+            self.fresh_lane(may_fork, variant)
+                .first_failure(&(&failure.case).into(), until)
         });
         Ok(results
             .into_iter()

@@ -193,8 +193,10 @@ impl Staff<'_> {
     }
 
     /// The next answer will be the first of a new process.
-    pub fn restart_reference(&mut self) {
+    pub fn restart_reference(&mut self) -> Result<()> {
         self.workers.0[Role::Reference as usize] = None;
+        self.runner(Role::Reference)?.vary(1);
+        Ok(())
     }
 
     /// One result for each call. A fault is the inner error, and ends the list.

@@ -12,7 +12,7 @@ use super::lane::Cases;
 use super::rows::{IntBox, rows};
 use super::runner::answer_of_run;
 use super::staff::Generated;
-use super::{Session, in_parallel};
+use super::{Session, Shard, in_parallel};
 use crate::domain::{Domain, weight};
 use crate::report::{Oracle, grouped};
 use crate::value::{Input, Value, run_of};
@@ -21,7 +21,7 @@ use crate::worker::Batch;
 /// This many inputs are remembered, so that a sample does not repeat one.
 const REMEMBERED: usize = 1 << 17;
 /// After this many repeats in a row, a source is taken to have nothing new.
-const DRY_SPELL: u32 = 500;
+const DRY_SPELL: u64 = 500;
 /// The most values in one batch of inputs that are not plain integers.
 const HEAVIEST_BATCH: usize = 100_000;
 /// Inputs are made ahead in lots that take about this long, so that a slow generator stops on time.
@@ -47,6 +47,7 @@ pub enum Source<'s> {
 
 /// What the streams of one check have in common.
 pub struct Drawn {
+    shard: Shard,
     start: u64,
     rng: Rng,
     next_seed: i64,
@@ -63,7 +64,7 @@ pub struct Stream<'s> {
     wanted: u64,
     boxes: Option<Vec<IntBox>>,
     enumeration: Option<Box<dyn Iterator<Item = Input> + Send>>,
-    repeats: u32,
+    repeats: u64,
     is_dry: bool,
     /// Cases that passed the validator, each with the position after it.
     ready: VecDeque<(Generated, u64)>,
@@ -75,10 +76,11 @@ pub struct Stream<'s> {
 }
 
 impl Drawn {
-    pub fn new(seed: u64, shard: u64) -> Self {
+    pub fn new(seed: u64, shard: Shard) -> Self {
         let start = seed.wrapping_mul(0x9e37_79b9_7f4a_7c15)
-            ^ (shard - 1).wrapping_mul(0xd1b5_4a32_d192_ed03);
+            ^ (shard.index - 1).wrapping_mul(0xd1b5_4a32_d192_ed03);
         Self {
+            shard,
             start,
             rng: Rng::with_seed(start),
             next_seed: (start >> 35) as i64,
@@ -94,13 +96,12 @@ impl Drawn {
     }
 
     fn is_new(&mut self, input: &[Value]) -> bool {
-        let hash = || BuildHasherDefault::<DefaultHasher>::default().hash_one(input);
-        !self.remembers() || self.seen.insert(hash())
+        !self.remembers() || self.is_own(input) && self.seen.insert(hash(input))
     }
 
     /// Notes a sweep after the fact, since most are never followed by samples.
     pub fn remember(&mut self, session: &Session<'_>, domain: &Domain, positions: Range<u64>) {
-        let mut scratch = Self::new(0, 1);
+        let mut scratch = Self::new(0, Shard::WHOLE);
         let mut stream = Stream::new(
             session,
             Source::Sweep(domain, positions),
@@ -110,8 +111,37 @@ impl Drawn {
         while self.remembers()
             && let Some((input, _)) = stream.draw()
         {
-            self.is_new(&input);
+            self.seen.insert(hash(&input));
         }
+    }
+
+    /// How many of a region's valid inputs have been run already, as far as is remembered.
+    pub fn count_seen(&self, session: &Session<'_>, region: &Domain, size: u64) -> Result<u64> {
+        let mut scratch = Self::new(0, Shard::WHOLE);
+        let positions = 0..size.min(REMEMBERED as u64);
+        let mut stream = Stream::new(
+            session,
+            Source::Sweep(region, positions),
+            &mut scratch,
+            u64::MAX,
+        );
+        let inputs = std::iter::from_fn(|| stream.draw()).map(|(input, _)| input);
+        let seen: Vec<Input> = inputs
+            .filter(|input| self.seen.contains(&hash(input)))
+            .collect();
+        let valid =
+            session.with_staff(|staff| staff.validate(seen.iter().map(|input| &input[..])))?;
+        Ok(valid.into_iter().filter(|valid| *valid).count() as u64)
+    }
+
+    /// A validator may well reject the whole small corner, so that is not held against it.
+    pub fn start_sampling(&mut self) {
+        (self.validated, self.valid) = (0, 0);
+    }
+
+    /// Whether the input is this shard's to sample, so that no two shards run the same one.
+    fn is_own(&self, input: &[Value]) -> bool {
+        self.shard.of == 1 || hash(input) % self.shard.of == self.shard.index - 1
     }
 
     /// `is_final` when no more inputs will be tried.
@@ -340,7 +370,7 @@ impl<'s> Stream<'s> {
 
     fn note_repeat(&mut self, is_repeat: bool) {
         self.repeats = if is_repeat { self.repeats + 1 } else { 0 };
-        self.is_dry |= self.repeats >= DRY_SPELL;
+        self.is_dry |= self.repeats >= DRY_SPELL.saturating_mul(self.drawn.shard.of);
     }
 
     fn generate(&mut self, count: usize) -> Result<Vec<Option<Generated>>> {
@@ -400,7 +430,7 @@ impl<'s> Stream<'s> {
                 return Some((input, 0));
             }
             self.repeats += 1;
-            if self.repeats >= DRY_SPELL {
+            if self.repeats >= DRY_SPELL.saturating_mul(self.drawn.shard.of) {
                 // The domain is nearly used up, and what is left is quicker to list than to hit.
                 self.enumeration = Some(domain.enumerate());
             }
@@ -413,6 +443,10 @@ impl<'s> Stream<'s> {
             0,
         ))
     }
+}
+
+fn hash(input: &[Value]) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(input)
 }
 
 /// One sample in four comes from a region.

@@ -181,7 +181,7 @@ impl Session<'_> {
         let cases: Vec<&Known> = cases.flat_map(|case| [case; 2]).collect();
         let inputs: Vec<Input> = cases.iter().map(|case| case.input.clone()).collect();
         let mut staff = self.staff();
-        staff.restart_reference();
+        staff.restart_reference()?;
         for (case, again) in cases
             .into_iter()
             .zip(staff.ask_reference_all(&inputs, until)?)

@@ -9,6 +9,7 @@ use tree_sitter::{Node, Parser, Tree};
 use super::harness::{Calling, Harness, RUST_INTEGERS, RUST_VALUES};
 use crate::domain::Shape;
 
+const BLOCK_START: &str = "fn _0(){";
 const MAX_SIGNATURE: usize = 400;
 const PLAIN_WORDS: [&str; 23] = [
     "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize", "f32",
@@ -41,6 +42,7 @@ enum Outline {
     Expression {
         attempts: Vec<Types>,
         has_statements: bool,
+        without_binding: Option<String>,
     },
 }
 
@@ -72,19 +74,29 @@ fn outline(text: &str, calling: &Calling) -> Result<Outline> {
         );
     }
 
-    let block = format!("fn _0(){{{text}\n}}");
+    let block = format!("{BLOCK_START}{text}\n}}");
     let tree = parse(&block);
     let body = tree.root_node().child(0);
     let body = body.and_then(|item| item.child_by_field_name("body"));
     let statements = body.map(code_children).unwrap_or_default();
     let defined: Vec<&str> = statements
         .iter()
-        .filter(|node| matches!(node.kind(), "function_item" | "const_item" | "static_item"))
+        .filter(|node| {
+            node.kind() == "function_item"
+                || node
+                    .child_by_field_name("value")
+                    .is_some_and(|value| value.kind() == "closure_expression")
+                    && node.kind() != "let_declaration"
+        })
         .filter_map(|node| node.child_by_field_name("name"))
         .map(|name| &block[name.byte_range()])
         .filter(|name| *name != "main")
         .collect();
-    let closure = statements.last().copied().and_then(tail_closure);
+    let last = statements.last().copied();
+    let binding = last.filter(|node| node.kind() == "let_declaration");
+    let closure = binding
+        .map_or(last, |node| node.child_by_field_name("value"))
+        .and_then(tail_closure);
 
     if closure.is_none() && (!defined.is_empty() || text.contains("fn main")) {
         let name = choose_name(&defined, calling)?.to_owned();
@@ -105,6 +117,15 @@ fn outline(text: &str, calling: &Calling) -> Result<Outline> {
             None => closure_types(closure, &block, calling),
         },
         has_statements: statements.len() > 1 && !tree.root_node().has_error(),
+        // A final `let f=` or `;` only stands in the way of giving the closure its types.
+        without_binding: closure
+            .filter(|_| text.trim_end().ends_with(';'))
+            .zip(last)
+            .map(|(closure, last)| {
+                let before = &block[BLOCK_START.len()..last.start_byte()];
+                format!("{before}{}", &block[closure.byte_range()])
+            })
+            .filter(|_| binding.is_none_or(|node| node.child_by_field_name("type").is_none())),
     })
 }
 
@@ -112,11 +133,12 @@ fn outline(text: &str, calling: &Calling) -> Result<Outline> {
 pub fn glue(source: &[u8], file: &str, calling: &Calling) -> Result<Vec<Glue>> {
     let text = String::from_utf8_lossy(source);
     let text = text.trim_start_matches('\u{feff}');
-    let (attempts, has_statements) = match outline(text, calling)? {
+    let (attempts, has_statements, without_binding) = match outline(text, calling)? {
         Outline::Expression {
             attempts,
             has_statements,
-        } => (attempts, has_statements),
+            without_binding,
+        } => (attempts, has_statements, without_binding),
         Outline::Item { name, types, .. } => {
             let entry = entry(&name, &types, calling);
             let ending = format!("\npub fn crosscheck_main() {{{entry}}}\n");
@@ -130,9 +152,10 @@ pub fn glue(source: &[u8], file: &str, calling: &Calling) -> Result<Vec<Glue>> {
         }
     };
     // `include!` takes one expression, and a `use` or a helper before the closure needs a block.
-    let source = match has_statements {
-        true => [b"{", text.as_bytes(), b"\n}"].concat(),
-        false => source.to_vec(),
+    let source = match (without_binding, has_statements) {
+        (Some(text), _) => format!("{{{text}\n}}").into(),
+        (_, true) => format!("{{{text}\n}}").into(),
+        _ => source.to_vec(),
     };
     let glue = |types: &Types| {
         let entry = entry(&format!("include!({file:?})"), types, calling);
@@ -295,6 +318,11 @@ fn closure_types(closure: Option<Node<'_>>, text: &str, calling: &Calling) -> Ve
     };
     let default = calling.rust_result.as_deref().filter(|_| !annotates_result);
     let mut attempts: Vec<Types> = default.into_iter().chain(["_"]).map(with_result).collect();
+    if calling.rust_result.is_none() && !annotates_result && !calling.prints {
+        // With no `output`, the usual results of `sum` and `collect`. Inference goes last again,
+        // since the last attempt's error is the one shown.
+        attempts.extend(["i64", "String", "Vec<_>", "f64", "_"].map(with_result));
+    }
     if calling.adapter.is_some() {
         // The adapter may call it with other inputs than the hole's.
         attempts.push(inferred(0, calling));
@@ -346,7 +374,7 @@ fn entry(function: &str, types: &Types, calling: &Calling) -> String {
         typed("crosscheck_f", function, types, calling)
     };
     let arguments = (0..arity).map(|index| match takes_integers(calling) {
-        true => format!("crate::crosscheck_server::fit(crosscheck_case[{index}])"),
+        true => format!("crosscheck_input{index}"),
         false => "crosscheck_case.read()".to_owned(),
     });
     let arguments: Vec<String> = arguments.collect();
@@ -374,13 +402,22 @@ fn entry(function: &str, types: &Types, calling: &Calling) -> String {
     } else {
         format!("crate::crosscheck_function::Returned({call}).plain()")
     };
-    let case = match takes_integers(calling) {
-        true => format!("[i64; {arity}]"),
-        false => "&mut crate::crosscheck_server::Reader".to_owned(),
+    let server = if takes_integers(calling) {
+        let fit = |index| {
+            format!(
+                "let crosscheck_input{index} = crate::crosscheck_server::fit(crosscheck_case[{index}], crosscheck_test);"
+            )
+        };
+        let inputs: String = (0..arity).map(fit).collect();
+        format!(
+            "#[inline(always)] |crosscheck_case: [i64; {arity}], crosscheck_test: bool| {{
+            {inputs} (!crosscheck_test).then(#[inline(always)] || {call}) }}"
+        )
+    } else {
+        format!("|crosscheck_case: &mut crate::crosscheck_server::Reader| {call}")
     };
     code + &format!(
-        "\nuse crate::crosscheck_function::Collect as _;
-        crate::crosscheck_server::serve(|crosscheck_case: {case}| {call})"
+        "\nuse crate::crosscheck_function::Collect as _;\ncrate::crosscheck_server::serve({server})"
     )
 }
 

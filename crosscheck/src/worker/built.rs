@@ -155,3 +155,13 @@ impl Built {
         message.replace(&*self.layout.source.to_string_lossy(), &self.code.shown_as)
     }
 }
+
+/// Python and Perl order sets and hashes by a random seed. Fixing it makes a report repeatable, and
+/// fresh processes get other variants, which refutes a golf that is right only for some.
+pub fn with_hash_seed(mut spec: Spec, variant: u32) -> Spec {
+    for variable in ["PYTHONHASHSEED", "PERL_HASH_SEED"] {
+        spec.env
+            .push((variable.into(), (variant + 1).to_string().into()));
+    }
+    spec
+}

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use super::built::with_hash_seed;
 use super::child::{Child, Wiring};
 use super::codec::Encoder;
 use super::exchange::{Ending, Exchange};
@@ -30,6 +31,8 @@ const ALWAYS_STEPPED: usize = 256;
 pub struct FunctionWorker {
     built: Arc<Built>,
     process: Option<Child>,
+    /// Picks the hash seed of its processes.
+    pub variant: u32,
     is_loaded: bool,
     /// Cases that this process has answered.
     calls: usize,
@@ -44,6 +47,7 @@ impl FunctionWorker {
         Self {
             built,
             process: None,
+            variant: 0,
             is_loaded: false,
             calls: 0,
             calls_to_step: 0,
@@ -59,7 +63,10 @@ impl FunctionWorker {
                 source: self.built.piped_source(),
                 stdin: None,
             };
-            self.process = Some(Child::spawn(self.built.function_spec(), wiring)?);
+            self.process = Some(Child::spawn(
+                with_hash_seed(self.built.function_spec(), self.variant),
+                wiring,
+            )?);
             (self.is_loaded, self.calls) = (false, 0);
         }
         Ok(())

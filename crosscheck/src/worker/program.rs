@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
+use super::built::with_hash_seed;
 use super::child::{Child, Waited, Wiring};
 use super::{Answers, Built, Fault, MOST_HELD, Until, diagnostics};
 use crate::sandbox::{self, Ended, show_size};
@@ -28,6 +29,8 @@ pub struct Invocation {
 pub struct ProgramWorker {
     built: Arc<Built>,
     may_fork: bool,
+    /// Picks the hash seed of its processes.
+    pub variant: u32,
     /// The server, and the file that is the stdin of all its runs.
     server: Option<(Child, File)>,
 }
@@ -38,6 +41,7 @@ impl ProgramWorker {
         Self {
             built,
             may_fork,
+            variant: 0,
             server,
         }
     }
@@ -153,7 +157,10 @@ impl ProgramWorker {
             channel: false,
             source: self.built.piped_source(),
         };
-        Ok((Child::spawn(spec, wiring)?, stdin))
+        Ok((
+            Child::spawn(with_hash_seed(spec, self.variant), wiring)?,
+            stdin,
+        ))
     }
 
     fn take_server(&mut self, until: Until<'_>) -> Result<Option<(Child, File)>> {
@@ -171,7 +178,7 @@ impl ProgramWorker {
             channel: true,
             source: None,
         };
-        let mut child = Child::spawn(spec, wiring)?;
+        let mut child = Child::spawn(with_hash_seed(spec, self.variant), wiring)?;
         child.wait(REPLY_SIZE, limits, until.abandon)?;
         self.may_fork = child.replies.take() == [0; REPLY_SIZE];
         child.stderr.bytes.clear();

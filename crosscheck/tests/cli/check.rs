@@ -427,3 +427,60 @@ fn an_interrupted_sweep_resumes_and_still_runs_every_input() {
     assert_eq!(ran.gives("a.rs", "exhaustive").notices("a.rs"), ["resumed"]);
     assert_eq!(ran.result("a.rs")["cases"], 2500);
 }
+
+#[test]
+fn no_input_counts_twice_in_a_region_or_across_shards() {
+    let course = doubling("1..=100", &[("a.rs", "|n|n*2")]);
+    let more = "validator = 'odd.rs'\n[regions]\nlow = { n = '1..=20' }";
+    course.write(
+        "seeds/double/hole.toml",
+        course.read("seeds/double/hole.toml") + more,
+    );
+    course.write(
+        "seeds/double/odd.rs",
+        "fn valid((n,): (i64,)) -> bool { n % 2 == 1 }",
+    );
+    let cases = |args: &[&str]| {
+        course.check(args).exits(0).result("a.rs")["cases"]
+            .as_u64()
+            .unwrap()
+    };
+    assert_eq!(cases(&["--cases", "99"]), 50);
+    let shards = ["1/2", "2/2"].map(|shard| cases(&["--cases", "99", "--shard", shard]));
+    assert!(shards[0] + shards[1] <= 50, "{shards:?}");
+}
+
+#[test]
+fn a_validator_may_reject_the_whole_small_corner() {
+    let course = doubling("1..=1000000000", &[("a.rs", "|n|n*2")]);
+    course.write(
+        "seeds/double/hole.toml",
+        course.read("seeds/double/hole.toml") + "validator = 'big.rs'",
+    );
+    course.write(
+        "seeds/double/big.rs",
+        "fn valid((n,): (i64,)) -> bool { n < 4 || n > 1_000_000 }",
+    );
+    course.check(&["--cases", "90000"]).exits(0);
+}
+
+#[test]
+fn a_late_shard_of_a_vast_text_domain_does_not_walk_there() {
+    let course = Scratch::with(&[
+        (
+            "seeds/h/hole.toml",
+            "inputs = [{ name = 's', text = '[a-z]{0,12}' }]",
+        ),
+        (
+            "reference/h.rs",
+            "pub fn solve(s: &str) -> usize { s.len() }",
+        ),
+        ("golf/h/a.rs", "|s|s.len()"),
+    ]);
+    assert_eq!(
+        course
+            .check(&["--cases", "100", "--shard", "2/2"])
+            .result("a.rs")["cases"],
+        50
+    );
+}

@@ -435,3 +435,63 @@ fn a_function_quine_cannot_read_its_source() {
     ]);
     judge(&course);
 }
+
+#[test]
+fn a_bare_function_is_the_solution_even_with_helpers_after_it() {
+    if !["python3", "node", "ruby"].into_iter().all(needs) {
+        return;
+    }
+    let golfs = [
+        (
+            "import.py",
+            "lambda a,b:add(a,b)\nfrom operator import*",
+            "",
+        ),
+        ("helper.js", "(a,b)=>g(a,\nb)-1;g=(a,b)=>a+b+1", ""),
+        ("helper.rb", "->a,b{c=g a,b;c-1}\ndef g(a,b)a+b+1 end", ""),
+        ("let.rs", "let f=|a,b|a+b.abs();", ""),
+        (
+            "const.rs",
+            "const K:i64=0;fn g(a:i64,b:i64)->i64{a+b+K}",
+            "",
+        ),
+        ("wrong.py", "lambda a,b:g(a,b)+99\ng=lambda a,b:a+b", ""),
+        ("wrong.js", "(a,b)=>g(a,b)+99;g=(a,b)=>a+b", ""),
+        ("wrong.rb", "->a,b{g(a,b)+99}\ndef g(a,b)a+b end", ""),
+    ];
+    judge(&sum("", &golfs));
+}
+
+#[test]
+fn a_golf_that_needs_a_warm_memo_or_a_lucky_hash_seed_is_wrong() {
+    if !needs("python3") {
+        return;
+    }
+    let memo = "m={0:0}\ndef f(n):\n if n not in m:m[n]=n+f(n-1)\n return m[n]";
+    let hole = "inputs = [{ name = 'n', int = '0..=1050' }]";
+    let triangle = course(
+        hole,
+        "pub fn solve(n: i64) -> i64 { n * (n + 1) / 2 }",
+        &[("a.py", memo, "")],
+    );
+    triangle
+        .check(&["--cases", "2000", "--jobs", "1"])
+        .gives("a.py", "wrong");
+
+    let hole = "inputs = [{ name = 's', text = 'ab|cd|ef' }]";
+    judge(&course(
+        hole,
+        "pub fn solve(s: &str) -> &str { s }",
+        &[("wrong.py", "lambda s:''.join({*s})", "")],
+    ));
+}
+
+#[test]
+fn a_rust_result_defaults_without_an_output_type() {
+    let hole = "inputs = [{ name = 'n', int = '0..=9' }]";
+    judge(&course(
+        hole,
+        "pub fn solve(n: i64) -> i64 { n * (n + 1) / 2 }",
+        &[("a.rs", "|n|(1..=n).sum()", "")],
+    ));
+}

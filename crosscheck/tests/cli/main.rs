@@ -1,6 +1,5 @@
 //! Drives the real binary on scratch courses, a module to a topic.
 
-// Removed once every topic has landed.
 #[allow(dead_code)]
 mod support;
 

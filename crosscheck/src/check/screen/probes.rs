@@ -201,7 +201,7 @@ impl<'a> Screen<'a> {
                 .is_some()
                 .then_some(Source::Generator(region)),
         );
-        let mut drawn = Drawn::new(seed, 1);
+        let mut drawn = Drawn::new(seed, crate::check::Shard::WHOLE);
         for source in sources {
             let mut stream = Stream::new(session, source, &mut drawn, count);
             let started = Instant::now();

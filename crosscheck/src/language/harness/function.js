@@ -2,7 +2,7 @@
 // The solution runs as a sloppy script and may overwrite globals, so those needed here are kept.
 "use strict";
 const { readFileSync, readSync, writeSync } = require("fs");
-const { runInThisContext } = require("vm");
+const { Script, runInThisContext } = require("vm");
 const { Array, BigInt, Buffer, Function, Int32Array, Map, Object, String, process } =
   globalThis;
 
@@ -169,6 +169,20 @@ function decode(bytes) {
 
 class NotFound extends Error {}
 
+// In `n=>g(n);g=...` the solution is the arrow, though the script yields its helper. The arrow is
+// the shortest run of whole statements that is an expression and is not continued by the rest.
+function leadingArrow(source) {
+  if (!/^(\s|\/\/.*\n)*([\p{ID_Continue}$]+|\(([^()]|\([^()]*\))*\))\s*=>/u.test(source)) return;
+  for (const { index } of source.matchAll(/[;\n]/g)) {
+    const rest = source.slice(index + 1);
+    if (source[index] === "\n" && /^\s*[-+([`/]/.test(rest)) continue;
+    try {
+      new Script(rest);
+      return runInThisContext(`(${source.slice(0, index)}\n)`, { filename: path });
+    } catch {}
+  }
+}
+
 function findFunction() {
   const source = readFileSync(path, "utf8");
   const words = [...new Set(source.match(/[\p{ID_Start}$_][\p{ID_Continue}$]*/gu))];
@@ -200,8 +214,10 @@ function findFunction() {
     throw new NotFound(`it defines no function \`${names}\``);
   }
   // `f=...;g=...` yields g, but means f.
-  if (isFunction(result) && (!named || result === named)) return result;
   if (isFunction(result) && !defined().some((name) => lookUp(name) === result)) return result;
+  const leading = leadingArrow(source);
+  if (leading) return leading;
+  if (isFunction(result) && (!named || result === named)) return result;
   if (named) return named;
   const all = defined();
   if (all.length === 1) return lookUp(all[0]);

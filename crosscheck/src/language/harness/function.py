@@ -25,6 +25,8 @@ EXACT_FLOATS = 2**53
 # An iterator may be endless.
 MAX_ITEMS = 1 << 20
 MAX_DEPTH = 64
+# The compiler's flag for `from __future__ import annotations`.
+LAZY_ANNOTATIONS = 0x1000000
 
 
 class LatePackages:
@@ -130,13 +132,26 @@ def find_function(path: str, names: list[str], named: bool) -> Function:
     scope = vars(module)
     with open(path, "rb") as file:
         tree: Any = compile(file.read(), path, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
-    last = tree.body.pop() if tree.body and isinstance(tree.body[-1], _ast.Expr) else None
-    exec(compile(tree, path, "exec", dont_inherit=True), scope)
+    # A bare function is the solution wherever it stands: imports and helpers often follow it.
     result: Function | None = None
-    if last:
-        expression: Any = _ast.Expression(last.value)
-        result = eval(compile(expression, path, "eval", dont_inherit=True), scope)
-    if callable(result) and not named:
+    pending: list[Any] = []
+
+    def run_pending() -> None:
+        block: Any = _ast.Module(pending[:], [])
+        pending.clear()
+        exec(compile(block, path, "exec", flags, dont_inherit=True), scope)
+
+    flags = compile(tree, path, "exec", dont_inherit=True).co_flags & LAZY_ANNOTATIONS
+    for statement in tree.body:
+        if not isinstance(statement, _ast.Expr):
+            pending.append(statement)
+            continue
+        run_pending()
+        expression: Any = _ast.Expression(statement.value)
+        value = eval(compile(expression, path, "eval", flags, dont_inherit=True), scope)
+        result = value if callable(value) else result
+    run_pending()
+    if result is not None and not named:
         return result
     for name in names:
         if callable(scope.get(name)):

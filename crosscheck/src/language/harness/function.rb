@@ -115,19 +115,39 @@ module CrosscheckHarness
       Proc === value || Method === value
     end
 
+    # In `->n{g n};def g...` the solution is the lambda, though the file yields its helper.
+    def leading_lambda(source, scope, path)
+      return unless source.b.match?(/\A(\s|#.*\n)*(->|(proc|lambda)\b)/)
+
+      source.each_byte.with_index do |byte, index|
+        next unless ";\n".bytes.include?(byte)
+
+        value = scope.eval(source.byteslice(0, index), path)
+        return value if callable?(value)
+      rescue SyntaxError
+        next
+      end
+      nil
+    end
+
     def find_function(path, names, named)
       methods = -> { Object.private_instance_methods(false) + Object.public_instance_methods(false) }
       before = methods.call
       scope = TOPLEVEL_BINDING
-      result = scope.eval(File.binread(path).force_encoding("UTF-8").delete_prefix("\uFEFF"), path)
+      source = File.binread(path).force_encoding("UTF-8").delete_prefix("\uFEFF")
+      result = scope.eval(source, path)
       found = (methods.call - before).to_h { |name| [name.to_s, scope.receiver.method(name)] }
       scope.local_variables.each { |name| found[name.to_s] = scope.local_variable_get(name) }
       found.select! { |_, value| callable?(value) }
       by_name = found.values_at(*names).compact.first
       return by_name || raise(NotFound, "it defines no function `#{names[0]}`") if named
       # `f=...;g=...` yields g, but means f.
-      return result if callable?(result) && !(by_name && found.value?(result))
+      return result if callable?(result) && !found.value?(result)
+
+      leading = leading_lambda(source, scope, path)
+      return leading if leading
       return by_name if by_name
+      return result if callable?(result)
       return found.values[0] if found.size == 1
       raise NotFound, 'it is no function: for a program set `call` to "stdin" or "args"' if found.empty?
 

@@ -1,13 +1,13 @@
 //! Serves a Rust function whose inputs are all integers, at the speed of a plain loop.
 
 use crate::crosscheck_function::{Channel, Reply, misfit};
-use std::convert::TryFrom;
 
 /// Each row is a case and then a count: that many cases, with the last input rising by one.
 const ROWS: u32 = 1;
 const CHUNK: usize = 4096;
 
-pub fn serve<const N: usize, R: Reply>(mut function: impl FnMut([i64; N]) -> R) {
+/// `function(case, true)` only makes sure that a case fits the function's types.
+pub fn serve<const N: usize, R: Reply>(mut function: impl FnMut([i64; N], bool) -> Option<R>) {
     let mut channel = Channel::open();
     let mut words = Vec::<i64>::new();
     let mut results = Vec::with_capacity(CHUNK);
@@ -24,11 +24,16 @@ pub fn serve<const N: usize, R: Reply>(mut function: impl FnMut([i64; N]) -> R) 
             let mut left = if rows { row[N] as usize } else { 1 };
             while left > 0 {
                 let count = left.min(chunk - results.len());
-                results.extend((0..count).map(|offset| {
+                let nth = |offset: usize| {
                     let mut case = case;
                     case[N - 1] = case[N - 1].wrapping_add(offset as i64);
-                    function(case)
-                }));
+                    case
+                };
+                // All between two inputs that fit also fit. A test inside the loop would keep the
+                // compiler from moving work out of it, which can cost ten times the speed.
+                function(nth(0), true);
+                function(nth(count - 1), true);
+                results.extend((0..count).map(|offset| function(nth(offset), false).unwrap()));
                 case[N - 1] = case[N - 1].wrapping_add(count as i64);
                 left -= count;
                 unanswered -= count;
@@ -45,23 +50,36 @@ pub fn serve<const N: usize, R: Reply>(mut function: impl FnMut([i64; N]) -> R) 
 }
 
 pub trait Number: Sized {
-    fn exactly(input: i64) -> Option<Self>;
+    /// Floats skip some integers, so they are tested every time.
+    const HAS_GAPS: bool;
+    fn fits(input: i64) -> bool;
+    fn from_fitting(input: i64) -> Self;
 }
 
 #[inline(always)]
-pub fn fit<T: Number>(input: i64) -> T {
-    T::exactly(input).unwrap_or_else(|| misfit(&{ input }, std::any::type_name::<T>()))
+pub fn fit<T: Number>(input: i64, test: bool) -> T {
+    if (test || T::HAS_GAPS) && !T::fits(input) {
+        misfit(&{ input }, std::any::type_name::<T>());
+    }
+    T::from_fitting(input)
 }
 
 macro_rules! numbers {
-    ($($type:ty)*: |$input:ident| $body:expr) => {$(
+    ($($type:ty)*: $has_gaps:literal) => {$(
         impl Number for $type {
+            const HAS_GAPS: bool = $has_gaps;
+
             #[inline(always)]
-            fn exactly($input: i64) -> Option<Self> {
-                $body
+            fn fits(input: i64) -> bool {
+                input as Self as i128 == i128::from(input) && (input >= 0 || Self::MIN != 0 as Self)
+            }
+
+            #[inline(always)]
+            fn from_fitting(input: i64) -> Self {
+                input as Self
             }
         }
     )*};
 }
-numbers!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize: |input| Self::try_from(input).ok());
-numbers!(f32 f64: |input| Some(input as Self).filter(|&float| float as i128 == i128::from(input)));
+numbers!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize: false);
+numbers!(f32 f64: true);
