@@ -3,7 +3,6 @@
 //! The stable interface is the `crosscheck` command with its exit statuses, JSON and routes. The
 //! library exports only that command's entry point.
 #![deny(unsafe_code)]
-#![allow(dead_code)]
 
 mod ato;
 

@@ -24,7 +24,7 @@ pub fn serve<const N: usize, R: Reply>(mut function: impl FnMut([i64; N], bool) 
             let mut left = if rows { row[N] as usize } else { 1 };
             while left > 0 {
                 let count = left.min(chunk - results.len());
-                let nth = |offset: usize| {
+                let nth = move |offset: usize| {
                     let mut case = case;
                     case[N - 1] = case[N - 1].wrapping_add(offset as i64);
                     case
@@ -33,7 +33,12 @@ pub fn serve<const N: usize, R: Reply>(mut function: impl FnMut([i64; N], bool) 
                 // compiler from moving work out of it, which can cost ten times the speed.
                 function(nth(0), true);
                 function(nth(count - 1), true);
-                results.extend((0..count).map(|offset| function(nth(offset), false).unwrap()));
+                // `extend` would be compiled apart from the function, with the same cost.
+                let room = &mut results.spare_capacity_mut()[..count];
+                for (offset, slot) in room.iter_mut().enumerate() {
+                    slot.write(function(nth(offset), false).unwrap());
+                }
+                unsafe { results.set_len(results.len() + count) };
                 case[N - 1] = case[N - 1].wrapping_add(count as i64);
                 left -= count;
                 unanswered -= count;
