@@ -5,52 +5,28 @@
 #![deny(unsafe_code)]
 
 mod ato;
-
 mod cache;
-
 mod check;
-
 mod cli;
-
-mod domain;
-
 mod course;
-
+mod domain;
 mod harden;
-
-#[allow(unused_imports)]
 mod history;
-
 mod import;
-
 mod judge;
-
-mod map;
-
-mod post;
-
-mod profile;
-
 mod language;
-
+mod map;
 mod mutate;
-
+mod post;
+mod profile;
 mod report;
-
 mod sandbox;
-
 mod scoreboard;
-
 mod serve;
-
 mod shorten;
-
 mod store;
-
 mod value;
-
 mod watch;
-
 mod worker;
 
 pub use cli::main;

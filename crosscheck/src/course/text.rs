@@ -130,13 +130,6 @@ pub struct Toml {
 }
 
 impl Toml {
-    /// For bytes that need not be text, in which a lone CR is meant.
-    pub fn without_bom_and_crlf(bytes: &[u8]) -> Vec<u8> {
-        let bytes = bytes.strip_prefix(BOM).unwrap_or(bytes);
-        let kept = (0..bytes.len()).filter(|at| !bytes[*at..].starts_with(b"\r\n"));
-        kept.map(|at| bytes[at]).collect()
-    }
-
     pub fn read(path: &Path) -> Result<Self> {
         let text = decode(path, &read_bytes(path, MAX_TOML)?)?;
         Ok(Self::new(path, text))

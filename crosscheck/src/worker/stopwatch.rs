@@ -34,10 +34,6 @@ impl Stopwatch {
         }
     }
 
-    pub fn elapsed(&self) -> Duration {
-        self.started.elapsed()
-    }
-
     /// How long to wait before asking again.
     pub fn tick(&self) -> Duration {
         TICK.min(self.limit / 8)

@@ -1,8 +1,5 @@
 //! Drives the real binary on scratch courses, a module to a topic.
 
-#[allow(dead_code)]
-mod support;
-
 mod browser;
 mod check;
 mod course;
@@ -28,5 +25,6 @@ mod serve_support;
 mod serve_web;
 mod shorten;
 mod sums;
+mod support;
 mod tutorial;
 mod watch;
