@@ -363,10 +363,14 @@ fn shards_merge_to_exhaustive_only_when_all_are_there() {
         .says("different sources");
     run_shard(1);
     run_shard(2);
+    assert!(!course.path("seeds/double/regressions.txt").exists());
     merged(&["1.json", "2.json", "3.json"])
         .exits(1)
         .gives("a.rs", "wrong");
-    assert!(!course.path("seeds/double/regressions.txt").exists());
+    assert_eq!(
+        course.read("seeds/double/regressions.txt"),
+        "1000 -> 2000\n"
+    );
     merged(&["golf/double/a.rs"]).exits(2).says("not a report");
 }
 

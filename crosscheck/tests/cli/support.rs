@@ -61,13 +61,6 @@ impl Scratch {
         scratch
     }
 
-    /// A copy of a folder under `tests/fixtures`.
-    pub fn from_fixture(name: &str) -> Self {
-        let scratch = Self::new();
-        scratch.copy(fixture(name), "");
-        scratch
-    }
-
     /// One hole of this repository with its reference, but without its golfs and regressions.
     pub fn from_hole(hole: &str) -> Self {
         let scratch = Self::new();
