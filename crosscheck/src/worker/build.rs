@@ -9,7 +9,7 @@ use super::built::{Built, Layout};
 use super::child::{Child, PIPED_SOURCE, Waited, Wiring};
 use super::stage::{self, Files};
 use super::{Toolchain, Workshop, diagnostics};
-use crate::language::harness::{self, Calling, Script};
+use crate::language::harness::{self, Calling};
 use crate::language::{Harness, rust};
 use crate::sandbox::{Ended, Limits, Spec};
 
@@ -46,17 +46,24 @@ impl Workshop {
         let language = &code.toolchain.language;
         let (layout, mut files) = lay_out(&code)?;
         let harness = language.harness.filter(|_| code.calling.is_some());
-        let mut scripts = Vec::from_iter(harness.map(Harness::script));
+        let mut scripts = Vec::new();
         match (language.harness, harness) {
-            (_, Some(Harness::Rust)) => {
-                scripts.extend([harness::RUST_INTEGERS, harness::RUST_VALUES])
-            }
+            (_, Some(Harness::Rust)) => match self.rust_library(&code.toolchain) {
+                Some(library) => drop(files.insert(rust::LIBRARY_FILE.into(), library)),
+                None => scripts.extend(rust::library().1),
+            },
             (Some(Harness::Python), None) => scripts.push(harness::PYTHON_FORK_SERVER),
             _ if language.run.iter().any(|word| word == "{v8_shell}") => {
                 scripts.push(harness::V8_SHELL)
             }
             _ => {}
         }
+        scripts.extend(
+            harness
+                .filter(|it| *it != Harness::Rust)
+                .map(Harness::script),
+        );
+        let is_linked = files.contains_key(Path::new(rust::LIBRARY_FILE));
         files.extend(
             scripts
                 .iter()
@@ -67,10 +74,11 @@ impl Workshop {
         // Each attempt is a source, and for a Rust function the `main.rs` that takes it in.
         let attempts = match (harness, &code.calling) {
             (Some(Harness::Rust), Some(calling)) => {
+                let imports = rust::imports(calling, is_linked);
                 match rust::glue(&code.source, &source_name, calling) {
                     Ok(ways) => ways
                         .into_iter()
-                        .map(|glue| (glue.source, Some(glue.main)))
+                        .map(|glue| (glue.source, Some(format!("{imports}{}", glue.main))))
                         .collect(),
                     Err(error) => return Ok(Err(error.to_string())),
                 }
@@ -88,7 +96,7 @@ impl Workshop {
             if !code.is_quine {
                 files.insert(layout.source.clone(), source.clone());
             }
-            let compile = |stage: &Path| self.compile(&code, stage, entry, &source);
+            let compile = |stage: &Path| self.compile(&code, stage, entry, &source, is_linked);
             let made = match code.is_temporary {
                 true => stage::draft(&self.cache, &files, compile)?
                     .map(|draft| (draft.path().to_owned(), Some(draft))),
@@ -120,12 +128,19 @@ impl Workshop {
         stage: &Path,
         entry: &Path,
         source: &[u8],
+        is_linked: bool,
     ) -> Result<Result<(), String>> {
         if code.toolchain.language.build.is_empty() {
             return Ok(Ok(()));
         }
-        let piped = code.is_quine.then_some(source);
-        run_tool(self.compiler(code, stage, entry), code, piped)
+        let mut spec = self.compiler(&code.toolchain, stage, entry);
+        spec.args.extend(is_linked.then(|| rust::LINK_FLAG.into()));
+        let outcome = run_tool(spec, code, code.is_quine.then_some(source));
+        if is_linked {
+            // Thousands of builds need not each keep a copy.
+            let _ = std::fs::remove_file(stage.join(rust::LIBRARY_FILE));
+        }
+        outcome
     }
 
     /// Builds a temporary Rust binary from a `main.rs` of the caller's, without optimisation and
@@ -138,7 +153,7 @@ impl Workshop {
         abandon: &dyn Fn() -> bool,
     ) -> Result<Result<Built, String>> {
         let compile = |stage: &Path| {
-            let mut spec = self.compiler(code, stage, Path::new("main.rs"));
+            let mut spec = self.compiler(&code.toolchain, stage, Path::new("main.rs"));
             spec.args.retain(|word| word != "-O");
             spec.args.extend(flags.iter().map(Into::into));
             // Only the two ends of a child's stderr are kept.
@@ -169,50 +184,16 @@ impl Workshop {
         )
     }
 
-    fn compiler(&self, code: &Code, stage: &Path, entry: &Path) -> Spec {
-        let command = &code.toolchain.language.build;
+    pub(super) fn compiler(&self, toolchain: &Toolchain, stage: &Path, entry: &Path) -> Spec {
+        let command = &toolchain.language.build;
         let fillings = [
             ("{source}", entry),
             ("{binary}", Path::new(BINARY)),
             ("{folder}", Path::new(".")),
         ];
-        let mut spec = self.spec(&code.toolchain, command, &fillings);
+        let mut spec = self.spec(toolchain, command, &fillings);
         spec.keep = Some(stage.to_owned());
         spec
-    }
-
-    /// Built once, by the C compiler that Rust needs anyway. Without one, programs start afresh.
-    pub(super) fn native_fork_server(&self) -> Option<&Path> {
-        let build = || -> Option<PathBuf> {
-            let compiler =
-                super::toolchain::search_path("cc").filter(|_| cfg!(target_os = "linux"))?;
-            let Script { name, text } = harness::NATIVE_FORK_SERVER;
-            let files = Files::from([(name.into(), text.into())]);
-            let compile = |stage: &Path| {
-                let spec = Spec {
-                    program: compiler.clone(),
-                    args: ["-O1", "-shared", "-fPIC", "-o", BINARY, name, "-ldl"]
-                        .map(Into::into)
-                        .into(),
-                    hidden: self.hidden.clone(),
-                    keep: Some(stage.to_owned()),
-                    ..Spec::default()
-                };
-                let limits = (spec.limits.build_time, spec.limits.output);
-                let mut child = Child::spawn(spec, Wiring::default())?;
-                child.wait(usize::MAX, limits, &|| false)?;
-                let built = child.ended && child.process.wait() == Ended::Exited(0);
-                Ok(built.then_some(()).ok_or_else(String::new))
-            };
-            let stage = stage::get_or_make(
-                &self.cache,
-                &files,
-                &crate::cache::stamp(&compiler),
-                compile,
-            );
-            Some(stage.ok()?.ok()?.join(BINARY))
-        };
-        self.native_fork_server.get_or_init(build).as_deref()
     }
 }
 

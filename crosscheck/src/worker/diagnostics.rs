@@ -101,7 +101,10 @@ pub fn build_failure(output: &str, is_rust_function: bool) -> String {
         .map(|line| clipped(line))
         .collect();
     let text = shown.join("\n");
-    text.replace("crosscheck_function::", "")
+    text.replace("crosscheck_harness::", "")
+        .replace("crosscheck_function::", "")
+        .replace("crosscheck_integers::", "")
+        .replace("crosscheck_values::", "")
         .replace("crosscheck_server::", "")
 }
 

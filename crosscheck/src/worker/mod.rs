@@ -11,6 +11,7 @@ mod codec;
 mod diagnostics;
 mod exchange;
 mod function;
+mod prebuilt;
 mod program;
 mod stage;
 mod stopwatch;
@@ -46,6 +47,8 @@ pub struct Workshop {
     toolchains: Mutex<HashMap<String, Arc<OnceLock<Runtime>>>>,
     /// The library that makes a native program a fork server, if it could be built.
     native_fork_server: OnceLock<Option<PathBuf>>,
+    /// Held so that builds that start together make the Rust library once.
+    prebuilding: Mutex<()>,
 }
 
 impl Workshop {
@@ -56,6 +59,7 @@ impl Workshop {
             hidden,
             toolchains: Mutex::default(),
             native_fork_server: OnceLock::new(),
+            prebuilding: Mutex::default(),
         }
     }
 }

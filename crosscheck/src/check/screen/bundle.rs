@@ -15,7 +15,7 @@ use regex::Regex;
 use crate::domain::Shape;
 use crate::language::Harness;
 use crate::language::harness::{Calling, RUST_VALUES};
-use crate::language::rust::{Glue, glue};
+use crate::language::rust::{Glue, glue, takes_integers};
 use crate::value::{Input, Value};
 use crate::worker::{Batch, Built, Code, FunctionWorker, Until, Workshop};
 
@@ -192,7 +192,12 @@ fn compile(
         if left.is_empty() {
             break;
         }
-        match workshop.build_rust_files(&code, &files(&left), &QUICK_BUILD, until.abandon)? {
+        match workshop.build_rust_files(
+            &code,
+            &files(&left, calling),
+            &QUICK_BUILD,
+            until.abandon,
+        )? {
             Ok(built) => {
                 for (place, index) in (0..).zip(left.keys()) {
                     selectors[*index] = Some(Value::Int(place));
@@ -215,15 +220,20 @@ fn compile(
     Ok((None, selectors))
 }
 
-fn files(candidates: &BTreeMap<usize, Vec<Glue>>) -> BTreeMap<PathBuf, Vec<u8>> {
+fn files(candidates: &BTreeMap<usize, Vec<Glue>>, calling: &Calling) -> BTreeMap<PathBuf, Vec<u8>> {
     let function = Harness::Rust.script();
     let server = format!(
         "{}\n#[path = \"bundle.rs\"] pub mod bundle;",
         RUST_VALUES.text
     );
-    let mut main =
-        "mod crosscheck_function;\nmod values;\nuse values::bundle as crosscheck_server;\n"
-            .to_owned();
+    let stand_in = if takes_integers(calling) {
+        "integers"
+    } else {
+        "values"
+    };
+    let mut main = format!(
+        "mod crosscheck_function;\nmod values;\nuse values::bundle::{stand_in} as crosscheck_server;\n"
+    );
     let mut table = String::new();
     let mut files = BTreeMap::from([
         (function.name.into(), function.text.into()),
@@ -237,17 +247,13 @@ fn files(candidates: &BTreeMap<usize, Vec<Glue>>) -> BTreeMap<PathBuf, Vec<u8>> 
         .iter()
         .filter_map(|(index, ways)| Some((index, ways.last()?)))
     {
-        let own = glue
-            .main
-            .lines()
-            .filter(|line| !line.starts_with("#[path = \"crosscheck_"));
-        let own: Vec<&str> = own.chain(["pub const MAIN: fn() = main;"]).collect();
-        files.insert(format!("m{index}.rs").into(), own.join("\n").into());
+        let own = format!("{}pub const MAIN: fn() = main;", glue.main);
+        files.insert(format!("m{index}.rs").into(), own.into());
         files.insert(format!("c{index}.rs").into(), glue.source.clone());
         main += &format!("mod m{index};\n");
         table += &format!("m{index}::MAIN,");
     }
-    main += &format!("fn main() {{ crosscheck_server::run(&[{table}]) }}\n");
+    main += &format!("fn main() {{ values::bundle::run(&[{table}]) }}\n");
     files.insert("main.rs".into(), main.into());
     files
 }
@@ -267,4 +273,45 @@ fn blamed(errors: &str) -> BTreeMap<usize, bool> {
         }
     }
     blamed
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::language::Languages;
+
+    /// A screen does without a bundle that fails, so nothing else would notice.
+    #[test]
+    fn rust_candidates_run_together_whatever_their_inputs() {
+        let cache = tempfile::tempdir().unwrap();
+        let workshop = Arc::new(Workshop::new(cache.path().into(), Vec::new()));
+        let rust = Languages::built_in().get("rust").unwrap().clone();
+        let until = Until {
+            deadline: None,
+            abandon: &|| false,
+        };
+        let integer = (Shape::Int { wide: false }, Value::Int(2), "|n|n+1");
+        let text = (Shape::Text, Value::Text("abc".into()), "|s|s.len()");
+        for (shape, input, source) in [integer, text] {
+            let like = Code {
+                toolchain: workshop.toolchain(&rust, None).unwrap(),
+                source: Vec::new(),
+                shown_as: String::new(),
+                calling: Some(Calling {
+                    inputs: vec![shape],
+                    ..Calling::default()
+                }),
+                is_quine: false,
+                is_temporary: true,
+                companions: None,
+                limits: Default::default(),
+            };
+            let sources = ["|_|nonsense".into(), source.into(), "|_|7".into()];
+            let mut bundle = Bundle::new(&workshop, like, &sources, until).unwrap();
+            assert_eq!([0, 1, 2].map(|at| bundle.holds(at)), [false, true, true]);
+            let attempts = bundle.run(&[1, 2], &[&vec![input]], Duration::from_secs(5), until);
+            let answers: Vec<_> = attempts.unwrap().into_iter().map(|it| it.answers).collect();
+            assert_eq!(answers, [[Some(Value::Int(3))], [Some(Value::Int(7))]]);
+        }
+    }
 }

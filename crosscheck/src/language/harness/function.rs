@@ -1,7 +1,8 @@
 //! What both Rust servers share: the channel, and results as replies.
 //!
-//! It is compiled with every Rust function, in any edition, so it is kept small. A panic just ends
-//! the process: crosscheck finds the case by asking again for a reply after each one.
+//! It is built once into a library, in any edition. What few functions need is `#[inline]`, which
+//! leaves it to be compiled with those that do. A panic just ends the process: crosscheck finds the
+//! case by asking again for a reply after each one.
 
 use std::convert::TryFrom;
 use std::fs::File;
@@ -11,6 +12,7 @@ use std::os::fd::FromRawFd;
 const VALUE: u32 = 10;
 const DONE: u32 = 12;
 
+#[derive(Default)]
 pub struct Request {
     pub kind: u32,
     pub count: usize,
@@ -144,7 +146,7 @@ fn send_each<T: Reply>(results: &[T], channel: &mut Channel) {
 }
 
 macro_rules! integer_replies {
-    ($($type:ty)*) => {$(
+    (#[$inline:meta] $($type:ty)*) => {$(
         impl Reply for $type {
             #[inline]
             fn encode(&self, out: &mut Vec<u8>) {
@@ -155,7 +157,7 @@ macro_rules! integer_replies {
             }
 
             /// Half the bytes through the pipe is most of the cost of a quick function.
-            #[inline]
+            #[$inline]
             fn send_all(results: &[Self], channel: &mut Channel) {
                 let mut fits = true;
                 let narrow = results.iter().map(|&result| {
@@ -174,7 +176,8 @@ macro_rules! integer_replies {
         }
     )*};
 }
-integer_replies!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
+integer_replies!(#[inline(never)] i32 i64);
+integer_replies!(#[inline] i8 i16 i128 isize u8 u16 u32 u64 u128 usize);
 
 macro_rules! replies {
     ($([$($generics:tt)*] $type:ty: |$it:ident, $out:ident| $body:expr;)*) => {$(

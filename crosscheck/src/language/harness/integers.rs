@@ -1,6 +1,8 @@
 //! Serves a Rust function whose inputs are all integers, at the speed of a plain loop.
+//!
+//! `serve` is generic, and so compiled with every function. All that can be is left to `Runs`.
 
-use crate::crosscheck_function::{Channel, Reply, misfit};
+use crate::crosscheck_function::{Channel, Reply, Request, misfit};
 
 /// Each row is a case and then a count: that many cases, with the last input rising by one.
 const ROWS: u32 = 1;
@@ -8,49 +10,92 @@ const CHUNK: usize = 4096;
 
 /// `function(case, true)` only makes sure that a case fits the function's types.
 pub fn serve<const N: usize, R: Reply>(mut function: impl FnMut([i64; N], bool) -> Option<R>) {
-    let mut channel = Channel::open();
-    let mut words = Vec::<i64>::new();
+    let runs = Runs::open();
     let mut results = Vec::with_capacity(CHUNK);
     loop {
-        let request = channel.next();
-        words.resize(request.length / 8, 0);
-        channel.read(&mut words);
-        let rows = request.kind == ROWS;
-        let chunk = if request.step { 1 } else { CHUNK };
-        let mut unanswered = request.count;
-        for row in words[1..].chunks_exact(N + usize::from(rows)) {
-            let mut case = [0; N];
-            case.copy_from_slice(&row[..N]);
-            let mut left = if rows { row[N] as usize } else { 1 };
-            while left > 0 {
-                let count = left.min(chunk - results.len());
-                let nth = move |offset: usize| {
-                    let mut case = case;
-                    case[N - 1] = case[N - 1].wrapping_add(offset as i64);
-                    case
-                };
-                // All between two inputs that fit also fit. A test inside the loop would keep the
-                // compiler from moving work out of it, which can cost ten times the speed.
-                function(nth(0), true);
-                function(nth(count - 1), true);
-                // `extend` would be compiled apart from the function, with the same cost.
-                let room = &mut results.spare_capacity_mut()[..count];
-                for (offset, slot) in room.iter_mut().enumerate() {
-                    slot.write(function(nth(offset), false).unwrap());
-                }
-                unsafe { results.set_len(results.len() + count) };
-                case[N - 1] = case[N - 1].wrapping_add(count as i64);
-                left -= count;
-                unanswered -= count;
-                if results.len() == chunk || unanswered == 0 {
-                    R::send_all(&results, &mut channel);
-                    results.clear();
-                    if request.step {
-                        channel.flush();
-                    }
-                }
-            }
+        let mut first = [0; N];
+        let count = runs.next(&mut first, results.len());
+        let (case, last) = (first, first[N - 1]);
+        let nth = move |offset: usize| {
+            let mut case = case;
+            case[N - 1] = last.wrapping_add(offset as i64);
+            case
+        };
+        // All between two inputs that fit also fit. A test inside the loop would keep the
+        // compiler from moving work out of it, which can cost ten times the speed.
+        function(nth(0), true);
+        function(nth(count - 1), true);
+        // `extend` would be compiled apart from the function, with the same cost.
+        let room = &mut results.spare_capacity_mut()[..count];
+        let mut offset = 0;
+        while offset < count {
+            room[offset].write(function(nth(offset), false).unwrap());
+            offset += 1;
         }
+        unsafe { results.set_len(results.len() + count) };
+        if runs.is_reply_due(results.len()) {
+            R::send_all(&results, &mut runs.channel);
+            results.clear();
+        }
+    }
+}
+
+/// The requests, as runs of cases in which the last input rises by one.
+struct Runs {
+    channel: Channel,
+    request: Request,
+    words: Vec<i64>,
+    /// Where the current row starts, and how many of its cases have been handed out.
+    row: usize,
+    taken: usize,
+}
+
+impl Runs {
+    /// Never freed, since the code to free it would be compiled with every function.
+    #[inline(never)]
+    fn open() -> &'static mut Runs {
+        Box::leak(Box::new(Runs {
+            channel: Channel::open(),
+            request: Request::default(),
+            words: Vec::new(),
+            row: 0,
+            taken: 0,
+        }))
+    }
+
+    /// Gives the first case and the length of a run that fits a chunk beside `held` results.
+    #[inline(never)]
+    fn next(&mut self, first: &mut [i64], held: usize) -> usize {
+        if self.request.step {
+            self.channel.flush();
+        }
+        while self.request.count == 0 {
+            self.request = self.channel.next();
+            self.words.resize(self.request.length / 8, 0);
+            self.channel.read(&mut self.words);
+            self.row = 1;
+        }
+        let (arity, has_count) = (first.len(), self.request.kind == ROWS);
+        let row = &self.words[self.row..];
+        let length = if has_count { row[arity] as usize } else { 1 };
+        first.copy_from_slice(&row[..arity]);
+        first[arity - 1] = first[arity - 1].wrapping_add(self.taken as i64);
+        let count = (length - self.taken).min(self.chunk() - held);
+        self.request.count -= count;
+        self.taken += count;
+        if self.taken == length {
+            self.row += arity + usize::from(has_count);
+            self.taken = 0;
+        }
+        count
+    }
+
+    fn chunk(&self) -> usize {
+        if self.request.step { 1 } else { CHUNK }
+    }
+
+    fn is_reply_due(&self, held: usize) -> bool {
+        held == self.chunk() || self.request.count == 0
     }
 }
 

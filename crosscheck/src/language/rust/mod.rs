@@ -10,8 +10,11 @@ use anyhow::Result;
 use outline::{Outline, Types, outline};
 pub use outline::{default_type, validate_signature};
 
-use super::harness::{Calling, Harness, RUST_INTEGERS, RUST_VALUES};
+use super::harness::{Calling, Harness, RUST_INTEGERS, RUST_VALUES, Script};
 use crate::domain::Shape;
+
+pub const LIBRARY_FILE: &str = "libcrosscheck_harness.rlib";
+pub const LINK_FLAG: &str = "--extern=crosscheck_harness=libcrosscheck_harness.rlib";
 
 /// The files of one way to build a function.
 pub struct Glue {
@@ -49,8 +52,7 @@ pub fn glue(source: &[u8], file: &str, calling: &Calling) -> Result<Vec<Glue>> {
             let ending = format!("\npub fn crosscheck_main() {{{entry}}}\n");
             return Ok(vec![Glue {
                 main: format!(
-                    "{}#[path = {file:?}] mod solution;\nfn main() {{ solution::crosscheck_main() }}\n",
-                    modules(calling)
+                    "#[path = {file:?}] mod solution;\nfn main() {{ solution::crosscheck_main() }}\n"
                 ),
                 source: [source, ending.as_bytes()].concat(),
             }]);
@@ -65,7 +67,7 @@ pub fn glue(source: &[u8], file: &str, calling: &Calling) -> Result<Vec<Glue>> {
     let glue = |types: &Types| {
         let entry = entry(&format!("include!({file:?})"), types, calling);
         Glue {
-            main: format!("{}fn main() {{\n{entry}\n}}\n", modules(calling)),
+            main: format!("fn main() {{\n{entry}\n}}\n"),
             source: source.clone(),
         }
     };
@@ -108,17 +110,33 @@ pub fn bindings(source: &[u8], name: &str, calling: &Calling) -> Result<Vec<Bind
     Ok(attempts.into_iter().map(binding).collect())
 }
 
-fn modules(calling: &Calling) -> String {
-    let server = if takes_integers(calling) {
-        RUST_INTEGERS
-    } else {
-        RUST_VALUES
-    };
-    format!(
-        "#[path = {:?}] mod crosscheck_function;\n#[path = {:?}] mod crosscheck_server;\n",
-        Harness::Rust.script().name,
-        server.name
-    )
+/// The root of the harness as a library, and its modules.
+pub fn library() -> (String, [Script; 3]) {
+    let modules = [Harness::Rust.script(), RUST_INTEGERS, RUST_VALUES];
+    let declared = modules.map(|script| format!("pub mod {};\n", module(script)));
+    let root = format!("#![crate_type = \"rlib\"]\n{}", declared.concat());
+    (root, modules)
+}
+
+/// What goes before [`Glue::main`]: the harness, from its library or else from its sources.
+pub fn imports(calling: &Calling, is_linked: bool) -> String {
+    let server = module(match takes_integers(calling) {
+        true => RUST_INTEGERS,
+        false => RUST_VALUES,
+    });
+    match is_linked {
+        true => format!(
+            "extern crate crosscheck_harness;
+            use crosscheck_harness::{{crosscheck_function, {server} as crosscheck_server}};\n"
+        ),
+        false => {
+            format!("mod crosscheck_function;\n#[path = \"{server}.rs\"] mod crosscheck_server;\n")
+        }
+    }
+}
+
+fn module(script: Script) -> &'static str {
+    script.name.trim_end_matches(".rs")
 }
 
 /// The statements that give `function` its types and serve it.

@@ -23,32 +23,32 @@ unsafe extern "C" {
 static mut CASE: *mut Reader = std::ptr::null_mut();
 static mut RESULT: *mut Vec<u8> = std::ptr::null_mut();
 
-pub trait Case {
-    fn take(reader: &'static mut Reader) -> Self;
+/// Stands in for the server of functions of integers.
+pub mod integers {
+    use super::{Argument, CASE, RESULT, Reader, Reply};
+
+    pub fn fit<T: Argument>(input: i64, _test: bool) -> T {
+        let mut encoded = Vec::new();
+        input.encode(&mut encoded);
+        let (rest, lent) = (encoded.leak(), Vec::new());
+        Reader { rest, lent }.read()
+    }
+
+    pub fn serve<const N: usize, R: Reply>(mut function: impl FnMut([i64; N], bool) -> Option<R>) {
+        unsafe { function(Argument::read(&mut *CASE), false).encode(&mut *RESULT) }
+    }
 }
 
-impl Case for &'static mut Reader {
-    fn take(reader: &'static mut Reader) -> Self {
+/// Stands in for the server of all other functions.
+pub mod values {
+    pub use super::Reader;
+    use super::{CASE, RESULT, Reply};
+
+    pub fn serve<R: Reply>(mut function: impl FnMut(&mut Reader) -> R) {
+        let reader = unsafe { &mut *CASE };
         reader.list::<()>();
-        reader
+        unsafe { function(reader).encode(&mut *RESULT) }
     }
-}
-
-impl<const N: usize> Case for [i64; N] {
-    fn take(reader: &'static mut Reader) -> Self {
-        Argument::read(reader)
-    }
-}
-
-pub fn fit<T: Argument>(input: i64) -> T {
-    let mut encoded = Vec::new();
-    input.encode(&mut encoded);
-    let (rest, lent) = (encoded.leak(), Vec::new());
-    Reader { rest, lent }.read()
-}
-
-pub fn serve<C: Case, R: Reply>(mut function: impl FnMut(C) -> R) {
-    unsafe { function(C::take(&mut *CASE)).encode(&mut *RESULT) }
 }
 
 struct Encoded(Vec<u8>);
