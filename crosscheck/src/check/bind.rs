@@ -183,9 +183,17 @@ impl Session<'_> {
             .wrapper
             .as_ref()
             .and_then(|name| hole.wrappers.get(name));
+        let platforms_name = hole.profile.and_then(Profile::function);
+        // The platform calls it by that name, so a golf must spend the bytes to give it one.
+        let is_reference = hole
+            .reference
+            .as_ref()
+            .is_some_and(|it| it.path == solution.path);
+        let required = platforms_name.filter(|_| harness == Harness::Python && !is_reference);
         Ok(Calling {
-            name: settings.function.clone(),
-            preferred_name: hole.profile.and_then(Profile::function),
+            name: settings.function.clone().or(required.map(String::from)),
+            preferred_name: platforms_name,
+            keeps_floats: harness != Harness::JavaScript && hole.output != Some(OutputType::Int),
             signature: settings.signature.clone(),
             curried: settings.curried,
             prints: settings.prints,

@@ -7,6 +7,7 @@ use super::bind::{Bound, unable};
 use super::lane::{Cases, Failure, Known, Lane};
 use super::phase::Tally;
 use super::plan::{Coverage, Planner};
+use super::runner::as_run;
 use super::settle::Settled;
 use super::{Budget, Options, Session};
 use crate::course::{Case, Solution};
@@ -30,8 +31,7 @@ pub struct Inquiry<'s> {
     pub solution: &'s Solution,
     pub bound: &'s Bound,
     pub options: &'s Options,
-    /// Names all that the finding depends on.
-    pub key: &'s str,
+
     /// The hole's domain, or the solution's region.
     pub domain: Option<&'s Domain>,
     pub may_fork: bool,
@@ -55,7 +55,6 @@ impl<'s> Inquiry<'s> {
         solution: &'s Solution,
         bound: &'s Bound,
         options: &'s Options,
-        key: &'s str,
     ) -> Result<Finding> {
         let hole = session.hole;
         let region = solution
@@ -68,7 +67,6 @@ impl<'s> Inquiry<'s> {
             solution,
             bound,
             options,
-            key,
             domain: region.or(hole.domain.as_ref()),
             may_fork: true,
             lanes: Vec::new(),
@@ -132,10 +130,13 @@ impl<'s> Inquiry<'s> {
         let is_empty_shard = options.shard.is_some() && !only_known;
         ensure!(
             coverage.tally.cases > 0 || is_empty_shard,
-            "nothing to check {} against: {} gives it no case to run; a hole needs examples, or \
-             inputs with a reference or a checker",
+            "nothing to check {} against: {} gives it no case to run; {}",
             self.solution.path,
-            self.session.hole.name
+            self.session.hole.name,
+            match &self.solution.settings.region {
+                Some(region) => format!("none lies in its region {region}"),
+                None => "a hole needs examples, or inputs with a reference or a checker".into(),
+            }
         );
         coverage.tally.note_failure(known.simplest);
         coverage.tally.passed.extend(known.passed);
@@ -177,22 +178,8 @@ impl<'s> Inquiry<'s> {
     fn run_known_cases(&mut self, until: Until<'_>) -> Result<Tally> {
         let (session, hole) = (self.session, self.session.hole);
         let regressions = session.regressions(self.options);
-        let inputs: Vec<_> = regressions.iter().map(|case| &case.input[..]).collect();
-        let admitted = session.admitted(&mut self.lanes[0].staff, &inputs)?;
-        let (inside, outside): (Vec<_>, Vec<_>) = regressions
-            .iter()
-            .zip(admitted)
-            .partition(|(_, is_in)| *is_in);
-        if let Some((first, _)) = outside.first() {
-            let count = counted(outside.len() as u64, "regression");
-            let message = format!(
-                "passed over {count} outside today's domain, such as line {} of regressions.txt",
-                first.line
-            );
-            self.notices
-                .push(Notice::new("regression-outside-domain", message));
-        }
-        let inside: Vec<&Case> = inside.into_iter().map(|(case, _)| case).collect();
+        let inside = self.inside_domain(&regressions, "regression", "regressions.txt")?;
+        self.inside_domain(&hole.snapshot, "snapshot", "snapshot.txt")?;
         let is_answered_today = hole.reference.is_some() || session.only_answer().is_some();
         let is_unanswered = |case: &&Case| {
             is_answered_today || hole.checker.is_some() && case.answer == Value::Null
@@ -202,7 +189,7 @@ impl<'s> Inquiry<'s> {
         let saved = saved.into_iter().filter(|case| {
             hole.examples
                 .iter()
-                .all(|example| example.input != case.input)
+                .all(|example| as_run(hole, example).0 != case.input)
         });
         let groups = [
             self.cases(asked, None),
@@ -240,6 +227,26 @@ impl<'s> Inquiry<'s> {
         Ok(tally)
     }
 
+    /// Those that have left the domain get a notice.
+    fn inside_domain<'c>(
+        &mut self,
+        cases: &'c [Case],
+        kind: &str,
+        file: &str,
+    ) -> Result<Vec<&'c Case>> {
+        let (inside, outside) = self.session.by_domain(&mut self.lanes[0].staff, cases)?;
+        if let Some(first) = outside.first() {
+            let message = format!(
+                "passed over {} of {file} outside today's domain, such as line {}",
+                counted(outside.len() as u64, "case"),
+                first.line
+            );
+            let code = format!("{kind}-outside-domain");
+            self.notices.push(Notice::new(&code, message));
+        }
+        Ok(inside)
+    }
+
     /// The cases that lie in the solution's region, with their answers if `oracle` gives them.
     fn cases(&self, mut cases: Vec<&Case>, oracle: Option<Oracle>) -> Cases {
         if let Some(region) = self
@@ -252,15 +259,11 @@ impl<'s> Inquiry<'s> {
                     .all(|input| region.contains(input))
             });
         }
-        let answers = || {
-            cases
-                .iter()
-                .map(|case| Answer::Returned(case.answer.clone()))
-                .collect()
-        };
+        let runs = cases.iter().map(|case| as_run(self.session.hole, case));
+        let (inputs, answers) = runs.unzip();
         Cases {
-            given: oracle.map(|oracle| (oracle, answers())),
-            batch: Batch::Values(cases.iter().map(|case| case.input.clone()).collect()),
+            given: oracle.map(|oracle| (oracle, answers)),
+            batch: Batch::Values(inputs),
         }
     }
 
@@ -275,6 +278,10 @@ impl<'s> Inquiry<'s> {
                 grouped(coverage.resumed_after)
             );
             self.notices.push(Notice::new("resumed", message));
+        }
+        if coverage.is_cut_short {
+            let message = "there was not time for all of the hole's cases";
+            self.notices.push(Notice::new(super::CUT_SHORT, message));
         }
         let region = self
             .solution
@@ -335,16 +342,6 @@ impl<'s> Inquiry<'s> {
             Verdict::Timeout => Some(format!("ran past the time limit of {limit}")),
             _ => failure.reason.clone(),
         };
-        let said = format!("{:?} {:?}", failure.actual, failure.reason);
-        let looks_curried =
-            said.contains("Text(\"function\")") || said.contains("takes 1 positional argument");
-        if looks_curried && !self.solution.settings.curried && failure.case.input.len() > 1 {
-            let message = format!(
-                "if it takes one input at a time, put curried = true in {}.toml",
-                self.solution.path
-            );
-            self.notices.push(Notice::new("maybe-curried", message));
-        }
     }
 
     fn counterexample(

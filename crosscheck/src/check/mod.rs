@@ -5,6 +5,7 @@
 //! reuse and shrinks a failure.
 
 mod bind;
+mod hints;
 mod inquiry;
 mod lane;
 mod phase;
@@ -30,12 +31,13 @@ use anyhow::{Context, Result, ensure};
 pub use session::{Session, Trial};
 pub use verify::{Snapshot, listed};
 
-use crate::course::{Case, Hole};
+use crate::course::{Case, Hole, Solution};
 use crate::language::Languages;
 use crate::profile::Profile;
 use crate::worker::{Toolchain, Workshop};
 
 pub const DEFAULT_TIME: Duration = Duration::from_secs(2);
+pub const CUT_SHORT: &str = "cut-short";
 /// `score` sweeps a domain of up to this many inputs.
 const SCORE_SWEEP: u64 = 100_000;
 
@@ -49,6 +51,8 @@ pub struct Checker {
 pub struct Options {
     pub seed: u64,
     pub budget: Budget,
+    /// A budget of cases ends after about this long, with the notice [`CUT_SHORT`].
+    pub ceiling: Option<Duration>,
     pub shard: Option<Shard>,
     /// Reuse verdicts and the progress of an interrupted sweep. Builds are reused regardless.
     pub use_cache: bool,
@@ -115,6 +119,18 @@ impl Checker {
         Some(self.runtime(language, profile).ok()?.version.clone())
     }
 
+    /// The versions of those that run a hole's own code.
+    pub fn hole_toolchains(&self, hole: &Hole) -> Vec<String> {
+        let own = [
+            &hole.reference,
+            &hole.generator,
+            &hole.validator,
+            &hole.checker,
+        ];
+        let version = |code: &Solution| self.toolchain(&code.language, hole.profile);
+        own.into_iter().flatten().filter_map(version).collect()
+    }
+
     /// The error says why the language cannot run here, and what to do about it.
     pub fn runtime(
         &self,
@@ -138,6 +154,7 @@ impl Default for Options {
         Self {
             seed: 0,
             budget: Budget::Time(DEFAULT_TIME),
+            ceiling: None,
             shard: None,
             use_cache: true,
             fail_fast: false,

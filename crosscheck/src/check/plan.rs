@@ -37,6 +37,8 @@ pub struct Coverage {
     pub swept_all: bool,
     pub swept_regions: Vec<String>,
     pub resumed_after: u64,
+    /// The ceiling on time came before the last case.
+    pub is_cut_short: bool,
 }
 
 pub struct Planner<'i, 's> {
@@ -156,6 +158,8 @@ impl<'i, 's> Planner<'i, 's> {
     }
 
     fn spend_cases(&mut self, cases: u64) -> Result<()> {
+        let (started, ceiling) = (self.started, self.inquiry.options.ceiling);
+        let after = |share| ceiling.map(|time| started + time.mul_f64(share));
         let positions = self.positions();
         if let Some(size) = self.size().filter(|size| *size <= cases)
             && !self.has_runs()
@@ -163,13 +167,20 @@ impl<'i, 's> Planner<'i, 's> {
         {
             let positions = self.shard.part(size);
             self.total = Some(positions.end - positions.start);
-            self.coverage.swept_all = self.sweep(self.domain(), positions, None, &|_| true)?;
-            return Ok(());
+            let on_course =
+                ceiling.map(|time| on_course(positions.clone(), time.mul_f64(CORNER), time));
+            let go_on = |tally: &Tally| on_course.as_ref().is_none_or(|it| it(tally));
+            self.coverage.swept_all = self.sweep(self.domain(), positions, after(1.0), &go_on)?;
+            self.coverage.is_cut_short = ceiling.is_some() && !self.is_done();
+            return match self.coverage.is_cut_short {
+                true => self.sample(u64::MAX, after(1.0)),
+                false => Ok(()),
+            };
         }
         let (all_cases, cases) = (cases, self.shard.part(cases).count() as u64);
         self.total = Some(cases);
         let corner = positions.start..positions.end.min(positions.start + cases / 4);
-        self.sweep(self.domain(), corner, None, &|_| true)?;
+        self.sweep(self.domain(), corner, after(0.25), &|_| true)?;
         if let Some((domain, size)) = self
             .domain()
             .zip(self.size())
@@ -193,10 +204,13 @@ impl<'i, 's> Planner<'i, 's> {
         for (name, region, size) in self.regions() {
             if size <= for_regions && !self.is_done() {
                 for_regions -= size;
-                self.sweep_region(name, region, None, &|_| true)?;
+                self.sweep_region(name, region, after(0.5), &|_| true)?;
             }
         }
-        self.sample(cases.saturating_sub(self.coverage.tally.cases), None)
+        self.sample(cases.saturating_sub(self.coverage.tally.cases), after(1.0))?;
+        let is_due = after(1.0).is_some_and(|deadline| Instant::now() >= deadline);
+        self.coverage.is_cut_short = is_due && !self.is_done() && self.coverage.tally.cases < cases;
+        Ok(())
     }
 
     fn spend_time(&mut self, time: Duration) -> Result<()> {
@@ -230,7 +244,10 @@ impl<'i, 's> Planner<'i, 's> {
     /// A sweep whose progress outlives the process.
     fn sweep_resumably(&mut self, positions: Range<u64>) -> Result<()> {
         let cache = &self.inquiry.session.checker.workshop.cache;
-        let key = self.inquiry.key.to_owned();
+        let key = self
+            .inquiry
+            .session
+            .sweep_key(self.inquiry.solution, self.inquiry.options);
         let saved = cache
             .get::<(u64, u64)>("sweeps", &key)
             .filter(|_| self.inquiry.options.use_cache);

@@ -3,9 +3,9 @@
 use anyhow::Result;
 
 use super::bind::Bound;
-use crate::course::{Call, Hole};
+use crate::course::{Call, Case, Hole};
 use crate::judge::print_form;
-use crate::value::{Answer, Value, cases_of};
+use crate::value::{Answer, Input, Value, cases_of, run_of};
 use crate::worker::{Answers, Batch, Fault, FunctionWorker, Invocation, ProgramWorker, Until};
 
 /// For work that must finish.
@@ -117,6 +117,23 @@ fn run_as_program(worker: &mut FunctionWorker, batch: &Batch, until: Until<'_>) 
         }
     }
     Ok(answers)
+}
+
+pub fn shortest_run(hole: &Hole) -> usize {
+    hole.batch.as_ref().map_or(1, |sizes| *sizes.start())
+}
+
+/// A line of a case file. A single case is repeated where the hole allows no run that short.
+pub fn as_run(hole: &Hole, case: &Case) -> (Input, Answer) {
+    let copies = match cases_of(&case.input).len() {
+        1 => shortest_run(hole),
+        _ => 1,
+    };
+    let answer = Answer::Returned(case.answer.clone());
+    (
+        run_of(vec![case.input.clone(); copies]),
+        answer_of_run(vec![answer; copies]),
+    )
 }
 
 pub fn answer_of_run(mut answers: Vec<Answer>) -> Answer {

@@ -11,7 +11,7 @@ use super::inquiry::{Finding, Inquiry};
 use super::lane::{Cases, Lane};
 use super::runner::{NO_LIMIT, Runner};
 use super::staff::{Memo, Staff, Workers};
-use super::{Budget, Checker, Options, in_parallel};
+use super::{Budget, Checker, Options, hints, in_parallel};
 use crate::course::{Case, Hole, Solution, cases};
 use crate::report::{Evidence, Judged, Notice, Oracle, Verdict};
 use crate::store::digest;
@@ -110,13 +110,18 @@ impl<'a> Session<'a> {
             .trouble()
             .map(|why| Notice::new("no-cache", why));
         let notices = solution.notices.iter().chain(&self.hole.notices).cloned();
+        let hints = hints::about(self.hole, solution, &finding);
         Ok(Judged {
             toolchain: self
                 .checker
                 .toolchain(&solution.language, self.hole.profile),
             cached,
             counterexample: finding.counterexample,
-            notices: notices.chain(finding.notices).chain(trouble).collect(),
+            notices: notices
+                .chain(finding.notices)
+                .chain(hints)
+                .chain(trouble)
+                .collect(),
             ..self.result(solution, finding.evidence)
         })
     }
@@ -145,7 +150,7 @@ impl<'a> Session<'a> {
         self.prepare(std::slice::from_ref(solution), options);
         let prepared = self.prepared.lock().unwrap().remove(&name_of(solution));
         let finding = match prepared.map_or_else(|| self.bind(solution), Ok)? {
-            Ok(bound) => Inquiry::conduct(self, solution, &bound, options, key)?,
+            Ok(bound) => Inquiry::conduct(self, solution, &bound, options)?,
             Err(evidence) if evidence.verdict == Verdict::Skipped => return Ok(evidence.into()),
             Err(evidence) => {
                 self.verify_with(&mut self.staff(), options)?;
@@ -172,6 +177,21 @@ impl<'a> Session<'a> {
 
     /// A hash of everything that a finding depends on.
     fn key(&self, solution: &Solution, options: &Options) -> String {
+        let regressions = self.regressions(options);
+        let lines = |all: &[Case]| {
+            all.iter()
+                .map(|case| cases::line(&case.input, &case.answer))
+                .collect::<String>()
+        };
+        digest([
+            self.sweep_key(solution, options),
+            lines(&regressions),
+            lines(&self.hole.snapshot),
+        ])
+    }
+
+    /// The same less the saved cases, which have no bearing on how far a sweep has come.
+    pub(super) fn sweep_key(&self, solution: &Solution, options: &Options) -> String {
         let hole = self.hole;
         let files = Role::ALL
             .into_iter()
@@ -183,16 +203,11 @@ impl<'a> Session<'a> {
                 .map(|found| found.stamp.clone())
         };
         let stamps: Vec<_> = files.map(stamp).collect();
-        let regressions = self.regressions(options);
-        let lines = |all: &[Case]| {
-            all.iter()
-                .map(|case| cases::line(&case.input, &case.answer))
-                .collect::<String>()
-        };
         // A sweep is the same for every seed, so another seed may resume it.
         let seed = Some(options.seed).filter(|_| options.budget != Budget::Exhaustive);
         let Options {
             budget,
+            ceiling,
             shard,
             fail_fast,
             uniform,
@@ -202,6 +217,7 @@ impl<'a> Session<'a> {
         let how = (
             seed,
             budget,
+            ceiling,
             shard,
             fail_fast,
             uniform,
@@ -211,14 +227,7 @@ impl<'a> Session<'a> {
             crate::sandbox::shortfall(),
         );
         let (id, path) = name_of(solution);
-        digest([
-            id,
-            path,
-            hole.fingerprint.clone(),
-            lines(&regressions),
-            lines(&hole.snapshot),
-            format!("{how:?}"),
-        ])
+        digest([id, path, hole.fingerprint.clone(), format!("{how:?}")])
     }
 
     pub(super) fn regressions(&self, options: &Options) -> Vec<Case> {
@@ -279,6 +288,17 @@ impl<'a> Session<'a> {
         let is_described =
             hole.validator.is_some() || hole.domain.is_some() && hole.generator.is_none();
         Ok(Some(is_in).filter(|_| is_described || !is_in))
+    }
+
+    /// The cases inside today's domain, and those outside.
+    pub(super) fn by_domain<'c>(
+        &self,
+        staff: &mut Staff<'_>,
+        cases: &'c [Case],
+    ) -> Result<(Vec<&'c Case>, Vec<&'c Case>)> {
+        let inputs: Vec<_> = cases.iter().map(|case| &case.input[..]).collect();
+        let mut admitted = self.admitted(staff, &inputs)?.into_iter();
+        Ok(cases.iter().partition(|_| admitted.next() == Some(true)))
     }
 
     /// For each input, whether nothing that the hole says rules it out.

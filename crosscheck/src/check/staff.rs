@@ -274,10 +274,35 @@ impl Staff<'_> {
         let read = |(result, seed): (Result<Answer, Fault>, i64)| {
             let answer = result
                 .map_err(|fault| self.blame(Role::Generator, &fault, &format!("seed {seed}")))?;
-            let case = self.read_generated(answer);
+            let case = self.read_generated(answer).and_then(|case| {
+                case.iter().try_for_each(|it| self.require_as_saved(it))?;
+                Ok(case)
+            });
             case.map_err(|why| anyhow!("{}, with seed {seed}: {why}", self.title(Role::Generator)))
         };
         results.into_iter().zip(seeds).map(read).collect()
+    }
+
+    /// With nothing else to ask, a regression keeps the answer that the generator once gave.
+    fn require_as_saved(&self, (input, answer): &Generated) -> Result<()> {
+        let hole = self.session.hole;
+        let (Some(answer), None, None) = (answer, &hole.reference, &hole.checker) else {
+            return Ok(());
+        };
+        for saved in hole.regressions.iter().filter(|it| it.input == *input) {
+            let earlier = Answer::Returned(saved.answer.clone());
+            ensure!(
+                hole.judge.accepts(&earlier, answer, ""),
+                "it answers {} with {}, and line {} of seeds/{}/regressions.txt with {}. \
+                 If the generator is right, delete that line",
+                named(input),
+                show(&hole.judge.value_of(answer)),
+                saved.line,
+                hole.name,
+                show(&saved.answer)
+            );
+        }
+        Ok(())
     }
 
     fn read_generated(&self, made: Answer) -> Result<Option<Generated>> {

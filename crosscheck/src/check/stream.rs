@@ -54,6 +54,8 @@ pub struct Drawn {
     seen: HashSet<u64>,
     validated: u64,
     valid: u64,
+    /// Those two counts when sampling began.
+    before_samples: (u64, u64),
 }
 
 pub struct Stream<'s> {
@@ -87,6 +89,7 @@ impl Drawn {
             seen: HashSet::new(),
             validated: 0,
             valid: 0,
+            before_samples: (0, 0),
         }
     }
 
@@ -134,9 +137,8 @@ impl Drawn {
         Ok(valid.into_iter().filter(|valid| *valid).count() as u64)
     }
 
-    /// A validator may well reject the whole small corner, so that is not held against it.
     pub fn start_sampling(&mut self) {
-        (self.validated, self.valid) = (0, 0);
+        self.before_samples = (self.validated, self.valid);
     }
 
     /// Whether the input is this shard's to sample, so that no two shards run the same one.
@@ -146,10 +148,13 @@ impl Drawn {
 
     /// `is_final` when no more inputs will be tried.
     pub fn refuse_harsh_validator(&self, session: &Session<'_>, is_final: bool) -> Result<()> {
-        let is_rare = self.valid * RAREST_VALID < self.validated;
+        // It may well reject the whole small corner, or all but the corner.
+        let sampled = self.validated - self.before_samples.0;
+        let is_rare = self.valid * RAREST_VALID < self.validated
+            && (self.valid - self.before_samples.1) * RAREST_VALID < sampled;
         if let Some(validator) = &session.hole.validator
             && is_rare
-            && (is_final || self.validated >= FAIR_TRIAL)
+            && (is_final || sampled >= FAIR_TRIAL)
         {
             bail!(
                 "the validator {} rejects nearly everything: it took {} of {} inputs. Narrow `inputs`, or use a generator",

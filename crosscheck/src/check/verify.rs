@@ -5,22 +5,26 @@ use std::sync::atomic::Ordering;
 use anyhow::{Result, bail, ensure};
 
 use super::lane::Known;
-use super::runner::NO_LIMIT;
+use super::runner::{NO_LIMIT, as_run, shortest_run};
 use super::staff::{Staff, named};
 use super::{Options, Session};
 use crate::course::Case;
 use crate::report::diff::show;
 use crate::report::{Oracle, counted};
-use crate::value::{Answer, Input, Value, cases_of, show_input};
+use crate::value::{Answer, Input, Value, cases_of, run_of, show_input};
 use crate::worker::Until;
 
 const SNAPSHOT_SIZE: usize = 100;
+/// How many inputs a reference is asked in each round, until it says something.
+const HEARINGS: [usize; 2] = [2, 200];
 const DIFFERENCES_SHOWN: usize = 10;
 
 pub struct Snapshot {
     pub answers: Vec<(Input, Value)>,
     /// A line for each answer in `snapshot.txt` that the reference no longer gives.
     pub differences: Vec<String>,
+    /// How many of its lines have left the domain, and were not compared.
+    pub outside: usize,
 }
 
 impl Session<'_> {
@@ -62,9 +66,9 @@ impl Session<'_> {
                 .all(|valid| valid);
             let place = format!("seeds/{}/examples.txt:{}", hole.name, example.line);
             ensure!(is_valid, "{place}: the validator rejects {}", named(input));
-            let answer = Answer::Returned(example.answer.clone());
+            let (run, answer) = as_run(hole, example);
             ensure!(
-                hole.checker.is_none() || self.agree(staff, input, &answer, &answer)?,
+                hole.checker.is_none() || self.agree(staff, &run, &answer, &answer)?,
                 "{place}: the checker rejects the example's own answer"
             );
         }
@@ -80,6 +84,9 @@ impl Session<'_> {
             hole.name,
             listed(&wrong)
         );
+        if hole.examples.is_empty() && hole.answer.is_none() && !hole.judge_spec.quine {
+            self.require_an_answer(staff, &reference.path, until)?;
+        }
         if let Some(answer) = hole.answer.clone().map(Answer::Printed) {
             for actual in staff.ask_reference_all(&[Vec::new()], until)? {
                 ensure!(
@@ -94,15 +101,38 @@ impl Session<'_> {
         Ok(())
     }
 
+    /// A function that is run as a program prints nothing, and one that prints returns nothing.
+    /// Without an example to show that, any golf with the same mistake would pass.
+    fn require_an_answer(&self, staff: &mut Staff<'_>, path: &str, until: Until<'_>) -> Result<()> {
+        let mut asked = 0;
+        let mut is_function = false;
+        for count in HEARINGS {
+            for input in self.spread(staff, count)? {
+                match staff.ask_reference_all(&[input], until)?.pop() {
+                    Some(Answer::Returned(Value::Null)) => is_function = true,
+                    Some(Answer::Printed(text)) if text.trim_ascii().is_empty() => {}
+                    _ => return Ok(()),
+                }
+                asked += usize::from(count == HEARINGS[1]);
+            }
+        }
+        let (verb, kind, setting) = match is_function {
+            true => ("returns", "prints its answer", "prints = true"),
+            false => ("prints", "is a function", "call = \"function\""),
+        };
+        ensure!(
+            asked == 0,
+            "the reference {path} {verb} nothing on {}. If it {kind}, put {setting} in {path}.toml. \
+             If it is right, give the hole an example",
+            counted(asked as u64, "input")
+        );
+        Ok(())
+    }
+
     /// How the reference differs from the lines of the snapshot that are still inside the domain.
     fn drift(&self, staff: &mut Staff<'_>, until: Until<'_>) -> Result<Vec<String>> {
-        let snapshot = &self.hole.snapshot;
-        let inputs: Vec<_> = snapshot.iter().map(|case| &case.input[..]).collect();
-        let inside = snapshot
-            .iter()
-            .zip(self.admitted(staff, &inputs)?)
-            .filter(|(_, is_in)| *is_in);
-        self.differences(staff, inside.map(|(case, _)| case).collect(), until)
+        let (inside, _) = self.by_domain(staff, &self.hole.snapshot)?;
+        self.differences(staff, inside, until)
     }
 
     /// A line for each case that the reference answers differently.
@@ -115,18 +145,13 @@ impl Session<'_> {
         if self.hole.reference.is_none() {
             return Ok(Vec::new());
         }
-        let inputs: Vec<Input> = cases.iter().map(|case| case.input.clone()).collect();
+        let (inputs, answers): (Vec<_>, Vec<_>) =
+            cases.iter().map(|case| as_run(self.hole, case)).unzip();
         let mut lines = Vec::new();
-        for (case, actual) in cases
-            .into_iter()
-            .zip(staff.ask_reference_all(&inputs, until)?)
-        {
-            if !self.agree(
-                staff,
-                &case.input,
-                &Answer::Returned(case.answer.clone()),
-                &actual,
-            )? {
+        let actuals = staff.ask_reference_all(&inputs, until)?;
+        for (index, actual) in actuals.into_iter().enumerate() {
+            let case = cases[index];
+            if !self.agree(staff, &inputs[index], &answers[index], &actual)? {
                 let (input, actual) = (
                     crate::worker::clipped(&show_input(&case.input)),
                     self.hole.judge.value_of(&actual),
@@ -212,12 +237,24 @@ impl Session<'_> {
 
     /// The reference's answers on a fixed spread of inputs, and how they differ from the snapshot.
     pub fn snapshot(&self) -> Result<Snapshot> {
-        let (hole, mut staff) = (self.hole, self.staff());
+        let mut staff = self.staff();
         self.verify_examples(&mut staff, NO_LIMIT)?;
+        let inputs = self.spread(&mut staff, SNAPSHOT_SIZE)?;
+        let answers = self.expected(&inputs)?;
+        Ok(Snapshot {
+            answers: inputs.into_iter().zip(answers).collect(),
+            differences: self.drift(&mut staff, NO_LIMIT)?,
+            outside: self.by_domain(&mut staff, &self.hole.snapshot)?.1.len(),
+        })
+    }
+
+    /// Up to `count` valid inputs, the same every time.
+    fn spread(&self, staff: &mut Staff<'_>, count: usize) -> Result<Vec<Input>> {
+        let hole = self.hole;
         let mut inputs: Vec<Input> = match &hole.domain {
-            Some(domain) if hole.generator.is_none() => domain.spread(SNAPSHOT_SIZE),
+            Some(domain) if hole.generator.is_none() => domain.spread(count),
             _ => staff
-                .generate(0..SNAPSHOT_SIZE as i64)?
+                .generate(0..count as i64)?
                 .into_iter()
                 .flatten()
                 .map(|(input, _)| input)
@@ -228,12 +265,8 @@ impl Session<'_> {
             .into_iter();
         let mut seen = std::collections::HashSet::new();
         inputs.retain(|input| valid.next() == Some(true) && seen.insert(input.clone()));
-        let answers = self.expected(&inputs)?;
-        let drift = self.drift(&mut staff, NO_LIMIT)?;
-        Ok(Snapshot {
-            answers: inputs.into_iter().zip(answers).collect(),
-            differences: drift,
-        })
+        let repeated = |input| run_of(vec![input; shortest_run(hole)]);
+        Ok(inputs.into_iter().map(repeated).collect())
     }
 }
 

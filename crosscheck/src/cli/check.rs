@@ -133,7 +133,7 @@ fn check_hole(
     let mut history = History::open(course, &hole)?;
     let mut keep = |solution: &Solution, judged: &mut Judged| {
         if options.shard.is_some() {
-            history.uphold(judged);
+            history.uphold(solution, judged);
             return false;
         }
         let is_new = session.save_regression(judged);

@@ -199,6 +199,7 @@ fn export(hole: &Hole, folder: &Path, extra: &[(Input, Value)]) -> Result<()> {
         .iter()
         .map(|case| (case.input.clone(), case.answer.clone()))
         .collect();
+    let mut written = Vec::new();
     for (kind, cases) in [("example", &examples[..]), ("extra", extra)] {
         let width = cases.len().to_string().len().max(2);
         for (number, (input, answer)) in (1..).zip(cases) {
@@ -209,9 +210,16 @@ fn export(hole: &Hole, folder: &Path, extra: &[(Input, Value)]) -> Result<()> {
             }
             store::replace(&file.with_extension("in"), &hole.stdin_for(input))?;
             store::replace(&file.with_extension("ans"), &printed)?;
+            written.push(file.with_extension("in"));
         }
     }
     let count = counted((examples.len() + extra.len()) as u64, "case");
     output::progress(format!("wrote {count} to {}", folder.display()));
+    for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+        let file = entry.path();
+        if file.extension().is_some_and(|it| it == "in") && !written.contains(&file) {
+            output::note(format!("{} is not part of this export", file.display()));
+        }
+    }
     Ok(())
 }

@@ -12,7 +12,7 @@ use super::{Global, Status, output};
 use crate::course::{Course, Hole, Solution};
 use crate::history::diff::{self, Piece};
 use crate::history::{Finding, History, Version, restore};
-use crate::report::diff::{printable, show};
+use crate::report::diff::{legible, printable, show};
 use crate::report::terminal::styled_verdict;
 use crate::report::{FORMAT, Verdict, counted};
 use crate::scoreboard::board::signed;
@@ -152,7 +152,7 @@ impl Step<'_> {
             line += ", before the hole changed";
         }
         if let Some(author) = &version.author {
-            line += &format!("  by {}", printable(author));
+            line += &format!("  by {}", legible(author));
         }
         format!("{line}\n    {}", diff::for_terminal(&self.diff))
     }
@@ -225,6 +225,20 @@ fn put_back(
         .is_none_or(|current| current.id() != chosen.id());
     if restored {
         restore::put_back(course, &chosen)?;
+        let prose = |it: &Solution| {
+            [
+                it.settings.author.is_some(),
+                it.settings.explanation.is_some(),
+            ]
+        };
+        let had = current.as_ref().map(prose).unwrap_or_default();
+        for (index, key) in ["author", "explanation"].into_iter().enumerate() {
+            if had[index] && !prose(&chosen)[index] {
+                output::note(format_args!(
+                    "{path}.toml keeps the {key} of what was replaced"
+                ));
+            }
+        }
     }
     let size = counted(chosen.size.score, "byte");
     if global.json {
@@ -290,11 +304,9 @@ fn shortest_that_holds(
         &scoreboard::Options::default(),
     )?;
     let file = &records.files[0];
-    let best = records
-        .hole
-        .scoring
-        .iter()
-        .find_map(|scoring| file.best(*scoring));
+    let scorings = &records.hole.scoring;
+    let better = file.beaten_by(scorings).map(|(record, _)| record);
+    let best = better.or_else(|| scorings.iter().find_map(|scoring| file.best(*scoring)));
     let judged = file
         .versions
         .iter()

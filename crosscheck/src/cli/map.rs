@@ -10,12 +10,13 @@ use serde::Serialize;
 use super::budget::parse_time;
 use super::{Global, Status, output, progress};
 use crate::check::{Budget, Options};
-use crate::course::{Course, Hole, Solution, text};
+use crate::course::{Case, Course, Hole, Solution, text};
 use crate::domain::Domain;
+use crate::history::{Basis, History};
 use crate::map::{self, Map, Survey};
 use crate::report::FORMAT;
 use crate::store;
-use crate::value::show_input;
+use crate::value::{Value, show_input};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -76,15 +77,25 @@ pub fn run(global: &Global, args: Args) -> Result<Status> {
 
     // A clean picture of part of the domain must not pass for a right solution.
     let mut refuted = !map.failures.is_empty();
-    if let Some(solution) = solution.as_ref().filter(|_| !refuted) {
+    if let Some(solution) = &solution {
+        // What the map has found is saved like any other counterexample.
+        let found = map.failures.first().map(|failure| Case {
+            input: failure.input.map(Value::Int).into(),
+            answer: Value::Null,
+            line: 0,
+        });
         let options = Options {
             budget: Budget::Score,
             fail_fast: true,
+            regressions: found.into_iter().collect(),
             ..Options::default()
         };
-        let judged = progress::check(&session, solution, &options)?;
-        refuted = judged.evidence.verdict.fails();
-        if let Some(input) = judged.counterexample.as_ref().map(|found| &found.input) {
+        let mut judged = progress::check(&session, solution, &options)?;
+        session.save_regression(&mut judged);
+        History::open(&course, &hole)?.reconcile(solution, &mut judged, Basis::Check);
+        let unseen = judged.counterexample.as_ref().filter(|_| !refuted);
+        refuted |= judged.evidence.verdict.fails();
+        if let Some(input) = unseen.map(|found| &found.input) {
             if domain.contains(input) {
                 survey.focus = Some(input);
                 map = Map::of(&hole, &session, &survey)?;

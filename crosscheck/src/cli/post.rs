@@ -9,7 +9,7 @@ use super::run::named_solution;
 use super::{Global, Status, check, output, progress};
 use crate::check::{Checker, Options};
 use crate::course::{Course, Hole, Solution};
-use crate::history::History;
+use crate::history::{Basis, History};
 use crate::post::{self, Post};
 use crate::report::diff::printable;
 use crate::report::{FORMAT, Verdict};
@@ -28,10 +28,17 @@ pub fn run(global: &Global, args: Args) -> Result<Status> {
     let (hole, solution) = named_solution(&course, &args.file, args.hole.as_deref())?;
     let checker = global.checker(&course)?;
     let session = checker.open(&hole);
-    let history = History::open(&course, &hole)?;
+    let mut history = History::open(&course, &hole)?;
     let mut judged = progress::check(&session, &solution, &Options::default())?;
     session.save_regression(&mut judged);
-    history.uphold(&mut judged);
+    history.reconcile(&solution, &mut judged, Basis::Check);
+    if judged.evidence.verdict == Verdict::Skipped
+        && let Some(finding) = history.hearsay(&solution)
+        && finding.evidence.verdict.fails()
+    {
+        judged.evidence = finding.evidence.clone();
+        judged.counterexample = finding.counterexample.clone();
+    }
 
     let verdict = judged.evidence.verdict;
     let (mut markdown, mut url) = (None, None);
@@ -47,6 +54,12 @@ pub fn run(global: &Global, args: Args) -> Result<Status> {
     } else {
         if verdict == Verdict::Skipped {
             output::note(printable(&format!("unverified: {}", check::unrun(&judged))));
+        }
+        if let Some(region) = &solution.settings.region {
+            let region = printable(region);
+            output::note(format!(
+                "it was checked in the region {region} only: say so in the answer"
+            ));
         }
         url = url_of(&course, &checker, &hole, &solution)?;
         let post = Post {

@@ -61,15 +61,12 @@ pub fn try_input(
     words: &[String],
 ) -> Result<Status> {
     let input = read_input(hole, words)?;
-    let names = hole.domain.as_ref().map(|domain| domain.names().join(", "));
     ensure!(
         session.admits(&input)? != Some(false),
-        "the input ({}) is outside the domain of {}{}",
+        "the input ({}) is outside the domain of {}: {}",
         printable(&show_input(&input)),
         hole.name,
-        names
-            .map(|names| format!(", which takes ({names})"))
-            .unwrap_or_default()
+        printable(&hole.why_outside(&input))
     );
     let tried = match session.trial(solution, std::slice::from_ref(&input))? {
         Trial::Ran(mut all) => all.pop().context("it was not run")?,

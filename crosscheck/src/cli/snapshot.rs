@@ -41,12 +41,13 @@ pub fn run(global: &Global, args: Args) -> Result<Status> {
         let Snapshot {
             answers,
             differences,
+            outside,
         } = checker.open(&hole).snapshot()?;
         let (outcome, count) = match (hole.snapshot.is_empty(), args.accept) {
             (true, _) => ("recorded", answers.len()),
             (_, true) => ("accepted", answers.len()),
-            _ if differences.is_empty() => ("unchanged", hole.snapshot.len()),
-            _ => ("changed", hole.snapshot.len()),
+            _ if differences.is_empty() => ("unchanged", hole.snapshot.len() - outside),
+            _ => ("changed", hole.snapshot.len() - outside),
         };
         if hole.snapshot.is_empty() || args.accept {
             let lines = answers
@@ -58,6 +59,13 @@ pub fn run(global: &Global, args: Args) -> Result<Status> {
             )?;
         } else if !differences.is_empty() {
             drifted.push(hole.name.clone());
+        }
+        if outside > 0 && !args.accept {
+            output::note(format!(
+                "{}: passed over {} outside today's domain; --accept records the snapshot anew",
+                hole.name,
+                counted(outside as u64, "answer")
+            ));
         }
         if !global.json {
             output::line(format!(

@@ -188,7 +188,9 @@ fn print(args: &Args, submission: &Submission) -> Result<()> {
     if let Some(found) = &submission.counterexample {
         let given = |value| Some(value).filter(|it| *it != &Value::Null);
         details.push(input_lines(&found.input));
-        details.push(answer_lines(given(&found.expected), given(&found.actual)));
+        // A wrong answer may be null itself.
+        let actual = given(&found.actual).or((verdict == Verdict::Wrong).then_some(&found.actual));
+        details.push(answer_lines(given(&found.expected), actual));
     }
     details.extend(submission.reason.as_deref().map(printable));
     for line in details.iter().flat_map(|detail| detail.lines()) {

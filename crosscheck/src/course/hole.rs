@@ -14,6 +14,7 @@ use crate::judge::{Judge, JudgeSpec, OutputType};
 use crate::profile::Profile;
 use crate::report::Notice;
 use crate::sandbox::Limits;
+use crate::value::{Value, cases_of};
 
 #[derive(Clone)]
 pub struct Hole {
@@ -25,6 +26,8 @@ pub struct Hole {
     /// None where only a generator or the examples say what the inputs are. A hole with no input
     /// has the empty domain.
     pub domain: Option<Domain>,
+    /// Each of `inputs` in words.
+    pub bounds: Vec<String>,
     pub regions: BTreeMap<String, Domain>,
     pub output: Option<OutputType>,
     pub judge_spec: JudgeSpec,
@@ -109,6 +112,23 @@ pub struct Pair {
 }
 
 impl Hole {
+    /// What rules out an input that is known to be outside the domain.
+    pub fn why_outside(&self, input: &[Value]) -> String {
+        let run = cases_of(input);
+        let fits = |domain: &Domain| run.iter().all(|case| domain.contains(case));
+        let sizes = self.batch.clone().unwrap_or(1..=1);
+        if !self.domain.as_ref().is_none_or(fits) {
+            match self.bounds.is_empty() {
+                true => "it takes no input".to_owned(),
+                false => format!("it takes {}", self.bounds.join("; ")),
+            }
+        } else if !sizes.contains(&run.len()) {
+            format!("a run has {sizes:?} cases, written {{\"$run\": [[...], [...]]}}")
+        } else {
+            "its validator rejects it".to_owned()
+        }
+    }
+
     /// The hole's README.md, or nothing where it has none.
     pub fn statement(&self) -> Result<String> {
         let path = self.folder.as_ref().map(|folder| folder.join("README.md"));

@@ -107,6 +107,12 @@ fn describe(course: &Course, name: &str, manifest: &Manifest, fault: Fault) -> R
         title: manifest.title.as_deref().unwrap_or(name).to_owned(),
         folder: None,
         call,
+        bounds: manifest
+            .inputs
+            .iter()
+            .flatten()
+            .map(ToString::to_string)
+            .collect(),
         regions: regions(manifest, domain.as_ref(), fault)?,
         domain,
         output: manifest.output.clone(),
@@ -268,6 +274,11 @@ fn vet_example(hole: &Hole, case: &Case, first: &Case) -> Result<()> {
     ensure!(
         run.len() == 1 || hole.batch.is_some(),
         "a run of cases needs `batch` in hole.toml"
+    );
+    ensure!(
+        run.len() == 1 || hole.batch.iter().all(|sizes| sizes.contains(&run.len())),
+        "`batch` in hole.toml allows no run of {} cases",
+        run.len()
     );
     for input in run {
         let found = counted(input.len() as u64, "input");

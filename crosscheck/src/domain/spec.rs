@@ -60,6 +60,42 @@ impl fmt::Display for SpecError {
 
 impl std::error::Error for SpecError {}
 
+/// In words, such as `a: a sorted list of 1..=9 items, each an integer in 0..=n`.
+impl fmt::Display for InputSpec {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fn joined(items: &[impl ToString]) -> String {
+            let items: Vec<String> = items.iter().map(ToString::to_string).collect();
+            items.join(", ")
+        }
+        if let Some(name) = &self.name {
+            let hidden = if self.hidden { " (not passed)" } else { "" };
+            write!(out, "{name}{hidden}: ")?;
+        }
+        if let Some(RangeSpec(range)) = &self.int {
+            write!(out, "an integer in {range}")
+        } else if let Some(RangeSpec(range)) = &self.float {
+            write!(out, "a number in {range}")
+        } else if let Some(pattern) = &self.text {
+            write!(out, "a text that matches {pattern}")
+        } else if let Some(choices) = &self.one_of {
+            write!(out, "one of {}", joined(choices))
+        } else if let Some(parts) = &self.tuple {
+            write!(out, "a tuple of ({})", joined(parts))
+        } else if let Some(item) = &self.list {
+            let word = |applies, word| if applies { word } else { "" };
+            let (sorted, ragged) = (word(self.sorted, "sorted "), word(self.ragged, "ragged "));
+            let distinct = word(self.distinct, " distinct");
+            let length = self.len.as_ref().map_or("any number of", |it| &it.0);
+            write!(
+                out,
+                "a {sorted}{ragged}list of {length}{distinct} items, each {item}"
+            )
+        } else {
+            Ok(())
+        }
+    }
+}
+
 impl RangeSpec {
     pub fn from_value(value: &Value) -> Option<Self> {
         match value {

@@ -46,8 +46,11 @@ pub struct Finding {
     /// The hash of the regressions and the snapshot.
     pub saved_cases: String,
     pub toolchain: Option<String>,
-    /// The hash of crosscheck's version and the table of languages.
+    /// The hash of crosscheck's version, the table of languages and the hole's own toolchains.
     pub setup: String,
+    /// The hash of the language's settings, where they are not the built-in ones.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub own_language: Option<String>,
     #[serde(flatten)]
     pub evidence: Evidence,
     #[serde(default, skip_serializing_if = "Option::is_none")]

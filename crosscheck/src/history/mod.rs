@@ -13,11 +13,13 @@ use std::collections::{BTreeMap, HashMap};
 use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, ensure};
 use jiff::{SignedDuration, Timestamp};
 
 use crate::course::{Course, Hole, Solution};
+use crate::language::{Language, Languages};
 use crate::profile::Profile;
 use crate::store;
 use crate::value::{Input, Value};
@@ -34,6 +36,8 @@ pub struct History {
     prefix: String,
     fingerprint: String,
     setup: String,
+    /// By id, the hash of each language that the course adds or changes.
+    own_languages: HashMap<String, String>,
     saved_cases: SavedCases,
     /// Each file's versions, oldest first. The key is the bare name, which survives renaming a hole.
     files: BTreeMap<String, Vec<Version>>,
@@ -53,6 +57,7 @@ impl History {
             prefix,
             fingerprint: hole.fingerprint.clone(),
             setup: setup(course, hole)?,
+            own_languages: own_languages(course, hole)?,
             saved_cases: SavedCases::of(hole),
             files: BTreeMap::new(),
             findings: HashMap::new(),
@@ -75,6 +80,11 @@ impl History {
     /// From now on, what is recorded is forgotten when this value is dropped.
     pub fn keep_in_memory(&mut self) {
         self.in_memory = true;
+    }
+
+    /// Makes a verdict of `score` depend on the toolchains that run the hole's own code.
+    pub fn set_hole_toolchains(&mut self, versions: &[String]) {
+        self.setup = store::digest([&self.setup].into_iter().chain(versions));
     }
 
     /// Dates the events that follow, for a past that was first recorded elsewhere.
@@ -121,15 +131,10 @@ impl History {
         trail_to(solution.size.score, held.map(|version| version.score))
     }
 
-    /// The lowest score of this file's versions that have held under today's hole.
+    /// The lowest score of this file's versions that held when they were last judged.
     pub fn best_known(&self, solution: &Solution) -> Option<u64> {
-        let holds = |version: &&Version| {
-            self.last_word(&version.id).is_some_and(|finding| {
-                finding.fingerprint == self.fingerprint && finding.evidence.verdict.holds()
-            })
-        };
         self.rivals(solution)
-            .filter(holds)
+            .filter(|version| self.last_held(&version.id))
             .map(|version| version.score)
             .min()
     }
@@ -190,10 +195,14 @@ impl History {
         if self.fixed_time.is_some() {
             return None;
         }
-        let (name, _) = self.files.iter().find(|(name, versions)| {
-            versions.iter().any(|old| old.is(&new.id, &new.source))
-                && !self.folder.join(name).exists()
-        })?;
+        let is_new = |old: &Version| old.is(&new.id, &new.source);
+        let holders = self.files.iter().filter(|(_, it)| it.iter().any(is_new));
+        let (present, vanished): (Vec<_>, Vec<_>) =
+            holders.partition(|(name, _)| self.folder.join(name).exists());
+        // It may as well be a copy of a file that is still there.
+        let (name, _) = vanished
+            .into_iter()
+            .find(|(_, versions)| present.is_empty() || versions.last().is_some_and(is_new))?;
         Some(self.path_of(name))
     }
 
@@ -274,6 +283,20 @@ fn setup(course: &Course, hole: &Hole) -> Result<String> {
         env!("CARGO_PKG_VERSION"),
         &serde_json::to_string(&rows)?,
     ]))
+}
+
+fn own_languages(course: &Course, hole: &Hole) -> Result<HashMap<String, String>> {
+    static BUILT_IN: LazyLock<Languages> = LazyLock::new(Languages::built_in);
+    let profile = hole.profile.map(Profile::name);
+    let row = |language: &Language| serde_json::to_string(&language.under(profile));
+    let mut own = HashMap::new();
+    for language in course.languages.iter() {
+        let settings = row(language)?;
+        if BUILT_IN.get(&language.id).map(row).transpose()?.as_ref() != Some(&settings) {
+            own.insert(language.id.clone(), store::digest([settings]));
+        }
+    }
+    Ok(own)
 }
 
 fn file_name(path: &str) -> &str {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Basis, Event, Finding, History};
+use super::{Basis, Event, Finding, History, Version};
 use crate::course::Solution;
 use crate::report::{Evidence, Judged, Notice, Scope, Verdict};
 
@@ -26,6 +26,7 @@ impl History {
             saved_cases: self.saved_cases.hash().to_owned(),
             toolchain: judged.toolchain.clone(),
             setup: self.setup.clone(),
+            own_language: self.own_languages.get(&judged.language).cloned(),
             evidence: judged.evidence.clone(),
             counterexample: judged.counterexample.clone(),
         };
@@ -38,14 +39,17 @@ impl History {
         self.append(Event::Verdict(new))
     }
 
-    /// What every check owes the history. A flaky refutation is upheld or recorded, and so is the
-    /// pass of a deliberate sweep. A history that cannot be written becomes a notice.
+    /// What every check owes the history. A flaky refutation is upheld or recorded, and so are the
+    /// pass of a deliberate sweep and the fall of a version that had held. A history that cannot be
+    /// written becomes a notice.
     pub fn reconcile(&mut self, solution: &Solution, judged: &mut Judged, basis: Basis) {
-        self.uphold(judged);
+        self.uphold(solution, judged);
         let swept = basis == Basis::Exhaustive
             && is_complete(&judged.evidence)
             && self.name_in(&solution.path).is_some();
-        if (swept || judged.evidence.flaky)
+        let withdraws = judged.counterexample.is_some() && self.last_held(&judged.id);
+        let basis = if swept { basis } else { Basis::Check };
+        if (swept || withdraws || judged.evidence.flaky)
             && let Err(error) = self.record(solution, judged, basis)
         {
             let message = format!("this verdict was not recorded: {error:#}");
@@ -54,9 +58,9 @@ impl History {
     }
 
     /// Replaces a pass with a recorded flaky refutation: luck does not clear it.
-    pub fn uphold(&self, judged: &mut Judged) {
+    pub fn uphold(&self, solution: &Solution, judged: &mut Judged) {
         if !judged.evidence.verdict.fails()
-            && let Some(finding) = self.flaky(&judged.id)
+            && let Some(finding) = self.unreliable(solution)
         {
             judged.evidence = finding.evidence.clone();
             judged.counterexample = finding.counterexample.clone();
@@ -70,8 +74,22 @@ impl History {
         }
     }
 
+    /// A flaky refutation of this code, under whatever number of `cases`: fewer must not clear it.
+    pub fn unreliable(&self, solution: &Solution) -> Option<&Finding> {
+        let is_same_code = |version: &&Version| {
+            *version.source == *solution.source && {
+                let mut same = solution.clone();
+                same.settings.cases = version.settings.cases;
+                same.id() == version.id
+            }
+        };
+        let mut same = self.files.values().flatten().filter(is_same_code);
+        self.flaky(&solution.id())
+            .or_else(|| same.find_map(|version| self.flaky(&version.id)))
+    }
+
     /// The first refutation under today's hole that one case cannot reproduce.
-    pub fn flaky(&self, id: &str) -> Option<&Finding> {
+    fn flaky(&self, id: &str) -> Option<&Finding> {
         self.of_today(id).find(|finding| finding.evidence.flaky)
     }
 
@@ -90,9 +108,30 @@ impl History {
     }
 
     /// A deliberate sweep of the whole domain, or of the solution's region, under today's hole.
-    pub fn swept(&self, id: &str) -> Option<&Finding> {
-        self.of_today(id)
-            .find(|finding| finding.basis == Basis::Exhaustive && is_complete(&finding.evidence))
+    pub fn swept(&self, id: &str, language: &str) -> Option<&Finding> {
+        self.swept_as(id, self.own_languages.get(language))
+    }
+
+    fn swept_as(&self, id: &str, own_language: Option<&String>) -> Option<&Finding> {
+        self.of_today(id).find(|finding| {
+            finding.basis == Basis::Exhaustive
+                && is_complete(&finding.evidence)
+                && finding.own_language.as_ref() == own_language
+        })
+    }
+
+    /// What other machines found of a solution that cannot run here.
+    pub fn hearsay(&self, solution: &Solution) -> Option<&Finding> {
+        let id = solution.id();
+        let scored = self.scored(&id, None);
+        let refuted_since = self.of_today(&id).next_back().filter(|last| {
+            last.counterexample.is_some()
+                && self.still_refutes(last)
+                && scored.is_none_or(|scored| scored.evidence.verdict.holds())
+        });
+        refuted_since
+            .or(scored)
+            .or_else(|| self.swept(&id, &solution.language))
     }
 
     /// The first refutation whose counterexample every check still runs.
@@ -146,7 +185,7 @@ impl History {
             return self.flaky(&new.id).is_some();
         }
         match new.basis {
-            Basis::Exhaustive => self.swept(&new.id).is_some(),
+            Basis::Exhaustive => self.swept_as(&new.id, new.own_language.as_ref()).is_some(),
             Basis::Check => self
                 .of_today(&new.id)
                 .next_back()

@@ -1,6 +1,6 @@
 //! A judge's test folder: `NAME.in` beside `NAME.out` or `NAME.ans`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -39,6 +39,15 @@ pub fn add(plan: &mut Plan, files: &[PathBuf], hole: &str) -> Result<()> {
         }
         earlier.insert(input.clone(), (file, printed));
         examples.push((vec![input], answer));
+    }
+    let inputs = with_extension(files, "in").into_iter();
+    let asked: HashSet<PathBuf> = inputs.map(|it| it.with_extension("")).collect();
+    let orphans = answers.iter().filter(|(stem, _)| !asked.contains(*stem));
+    let mut orphans: Vec<&Path> = orphans.map(|(_, file)| *file).collect();
+    orphans.sort();
+    for orphan in orphans {
+        let note = format!("left out {}, which has no .in beside it", shown(orphan));
+        plan.notes.push(note);
     }
     plan.hole_with_examples(hole, "call = \"stdin\"\noutput = \"text\"\n", &examples)
 }

@@ -58,6 +58,8 @@ pub struct Calling {
     pub prints: bool,
     /// Its answer is whether its own language finds the result true.
     pub truthy: bool,
+    /// A whole float stays a float. Otherwise it is an int, as it is in JavaScript.
+    pub keeps_floats: bool,
     /// Unscored code that is called with the function and then the inputs.
     pub adapter: Option<String>,
     pub seeding: Seeding,
@@ -98,6 +100,7 @@ impl Calling {
             (self.curried, "curried"),
             (self.prints, "prints"),
             (self.truthy, "truthy"),
+            (self.keeps_floats, "floats"),
             (self.seeding != Seeding::None, "seeded"),
             (self.seeding == Seeding::Withheld, "withheld"),
         ];

@@ -8,7 +8,7 @@ use std::fmt::Write;
 
 pub use self::link::link;
 use crate::course::Solution;
-use crate::report::diff::printable;
+use crate::report::diff::{legible, printable};
 
 /// What an answer is made of, besides the solution.
 pub struct Post<'a> {
@@ -52,7 +52,7 @@ impl Post<'_> {
         let explanation = settings.explanation.as_deref().map(str::trim_end);
         let explanation = explanation.filter(|text| !text.is_empty());
         parts.extend(
-            explanation.map(|text| printable(&text.replace("\r\n", "\n").replace('\t', "    "))),
+            explanation.map(|text| legible(&text.replace("\r\n", "\n").replace('\t', "    "))),
         );
         parts.join("\n\n")
     }
@@ -65,7 +65,7 @@ fn as_text(name: &str) -> String {
         }
         _ => c.to_string(),
     };
-    printable(name).chars().map(escaped).collect()
+    legible(name).chars().map(escaped).collect()
 }
 
 /// A code block whose fence is longer than any run of backticks inside it.

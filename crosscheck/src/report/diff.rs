@@ -46,6 +46,19 @@ pub fn printable(text: &str) -> String {
     shown
 }
 
+/// Like [`printable`] for names and prose, whose scripts need their combining marks and joiners.
+pub fn legible(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        let moves_text = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        match c != '\n' && c.is_control() || moves_text {
+            true => push_visible(&mut shown, c),
+            false => shown.push(c),
+        }
+    }
+    shown
+}
+
 /// Labelled lines that show both values and mark where they first differ.
 pub fn render(expected: &Value, actual: &Value) -> String {
     let is_multiline = |text: &[u8]| text.trim_ascii_end().contains(&b'\n');

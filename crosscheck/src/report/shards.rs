@@ -84,10 +84,17 @@ fn merge_one(parts: Vec<Judged>) -> Result<Judged> {
             .values()
             .fold(0u64, |sum, part| sum.saturating_add(count(part)))
     };
-    (evidence.cases, evidence.failures) = (
-        sum(|part| part.evidence.cases),
-        sum(|part| part.evidence.failures),
-    );
+    // Every shard runs the saved cases, so a failure among those must not be added up.
+    let is_shared = |found: &Judged| {
+        let same = |part: &&&Judged| part.evidence.verdict.fails() && input(part) == input(found);
+        shards.values().filter(same).count() > 1
+    };
+    if !refuted.is_some_and(is_shared) {
+        (evidence.cases, evidence.failures) = (
+            sum(|part| part.evidence.cases),
+            sum(|part| part.evidence.failures),
+        );
+    }
     evidence.shard = None;
     merged.cached = parts.iter().all(|part| part.cached);
     let missing = (1..=count).filter(|index| !shards.contains_key(&(count, *index)));

@@ -3,7 +3,7 @@
 
 use super::board::{Board, Entry, EntryStatus, HoleBoard, Phrase, Ranking};
 use crate::language::Languages;
-use crate::report::diff::printable;
+use crate::report::diff::{legible, printable};
 use crate::report::{counted, grouped};
 
 /// A longer trail keeps its first record and its last few.
@@ -242,7 +242,7 @@ fn table(mut columns: Vec<Column>) -> String {
 /// Text that stays text on one line, in a table's cell too.
 fn text(raw: &str) -> String {
     let mut escaped = String::new();
-    for character in printable(raw).replace('\n', " ").chars() {
+    for character in legible(raw).replace('\n', " ").chars() {
         match character {
             '<' => escaped += "&lt;",
             '>' => escaped += "&gt;",

@@ -157,7 +157,8 @@ impl FileRecord {
             .find(|attempt| attempt.holds())
     }
 
-    /// The earlier version to prefer, where the file fails or is longer by all of the hole's scorings.
+    /// The earlier version to prefer, where the file fails or holds a record by no scoring, or
+    /// where a record is shorter by one scoring and no longer by any.
     pub fn beaten_by(&self, scorings: &[Scoring]) -> Option<(&Attempt, Scoring)> {
         let current = self.current();
         let mut records = scorings
@@ -169,7 +170,17 @@ impl FileRecord {
                 .is_none_or(|size| Some(size) > record.size(scoring))
         };
         let beaten = current.fails() || records.clone().all(is_longer);
-        records.next().filter(|_| beaten)
+        let is_better = |&(record, scoring): &(&Attempt, Scoring)| {
+            let size = |attempt: &Attempt, it: &Scoring| attempt.size(*it).unwrap_or(u64::MAX);
+            is_longer((record, scoring))
+                && scorings
+                    .iter()
+                    .all(|it| size(record, it) <= size(current, it))
+        };
+        match beaten {
+            true => records.next(),
+            false => records.find(is_better),
+        }
     }
 
     /// When the file first reached this record: an equal rewrite keeps the date.

@@ -4,7 +4,7 @@ use console::{Alignment, measure_text_width, pad_str, style};
 
 use super::board::{Board, Entry, Phrase};
 use crate::language::Languages;
-use crate::report::diff::printable;
+use crate::report::diff::legible;
 use crate::report::terminal::styled_verdict;
 use crate::report::{Judged, Verdict, counted};
 
@@ -39,7 +39,7 @@ pub fn render(board: &Board, results: &[&Judged], languages: &Languages) -> Stri
         .zip(&rows)
         .filter(|(_, rows)| !rows.is_empty())
     {
-        lines.push(style(printable(&hole.hole)).bold().to_string());
+        lines.push(style(legible(&hole.hole)).bold().to_string());
         for row in rows {
             let cells = row
                 .iter()
@@ -68,11 +68,7 @@ pub fn render(board: &Board, results: &[&Judged], languages: &Languages) -> Stri
     for judged in results {
         let notices = judged.notices.iter().map(|notice| &notice.message);
         for remark in judged.evidence.reason.iter().chain(notices) {
-            lines.push(printable(&format!(
-                "{}: {}",
-                judged.path,
-                remark.trim_end()
-            )));
+            lines.push(legible(&format!("{}: {}", judged.path, remark.trim_end())));
         }
     }
     let count = |test: fn(Verdict) -> bool| {
@@ -100,9 +96,9 @@ fn row(entry: &Entry, languages: &Languages) -> [String; 6] {
         .map(|(Phrase::Words(text) | Phrase::Code(text))| text)
         .collect();
     let verdict = entry.evidence.verdict;
-    let mut evidence = printable(&grounds);
+    let mut evidence = legible(&grounds);
     if let remarks @ [_, ..] = &entry.remarks()[..] {
-        evidence += &format!(" ({})", printable(&remarks.join(", ")));
+        evidence += &format!(" ({})", legible(&remarks.join(", ")));
     }
     let score = match entry.rank {
         Some(_) => style(entry.score).bold(),
@@ -111,8 +107,8 @@ fn row(entry: &Entry, languages: &Languages) -> [String; 6] {
     };
     [
         entry.rank.map_or("-".to_owned(), |rank| rank.to_string()),
-        printable(entry.file_name()),
-        printable(&languages.name_of(&entry.language)),
+        legible(entry.file_name()),
+        legible(&languages.name_of(&entry.language)),
         score.to_string(),
         styled_verdict(verdict).replace(verdict.name(), entry.verdict_name()),
         evidence,

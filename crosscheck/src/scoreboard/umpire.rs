@@ -44,6 +44,7 @@ impl<'a> Umpire<'a> {
         if options.dry_run {
             history.keep_in_memory();
         }
+        history.set_hole_toolchains(&checker.hole_toolchains(hole));
         Self {
             hole,
             checker,
@@ -84,11 +85,12 @@ impl<'a> Umpire<'a> {
             Err(error) if error.is::<MissingRuntime>() => self.kept(solution, error.to_string()),
             result => result?,
         };
-        self.history.uphold(&mut judged);
+        self.history.uphold(solution, &mut judged);
         if judged.evidence.verdict.holds()
-            && let Some(sweep) = self.history.swept(&judged.id)
+            && let Some(sweep) = self.history.swept(&judged.id, &solution.language)
         {
             judged.evidence = sweep.evidence.clone();
+            judged.toolchain = sweep.toolchain.clone();
         }
         // Another toolchain may meet another regression first, and must not change the scoreboard.
         if age == Age::Earlier
@@ -102,7 +104,7 @@ impl<'a> Umpire<'a> {
 
     fn run_or_reuse(&mut self, solution: &Solution, age: Age) -> Result<Judged> {
         let id = solution.id();
-        if self.history.flaky(&id).is_some() {
+        if self.history.unreliable(solution).is_some() {
             // `uphold` gives the verdict, whatever a run would say.
             return Ok(self
                 .session
@@ -197,12 +199,7 @@ impl<'a> Umpire<'a> {
 
     /// The verdict of a solution that cannot run here: what another machine found, or `skipped`.
     fn kept(&self, solution: &Solution, why: String) -> Judged {
-        let id = solution.id();
-        let Some(finding) = self
-            .history
-            .scored(&id, None)
-            .or_else(|| self.history.swept(&id))
-        else {
+        let Some(finding) = self.history.hearsay(solution) else {
             let (verdict, reason) = match &solution.rejection {
                 Some(rejection) => (Verdict::Invalid, rejection.clone()),
                 None => (Verdict::Skipped, why),

@@ -1,6 +1,6 @@
 //! A contest: the course as it was at the start, the rules, and the records.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::clock::Moment;
 use super::folder::DataFolder;
@@ -15,6 +15,7 @@ use super::token;
 use crate::check::Checker;
 use crate::course::{Course, Hole, Scoring, Settings, Solution, cases, text};
 use crate::language::Language;
+use crate::language::rust::validate_signature;
 use crate::scoreboard::prose;
 use crate::scoreboard::ranking::{self, Placing, Standing};
 use crate::store::digest;
@@ -101,6 +102,14 @@ impl Contest {
                 state.end_in_rules = self.rules.end;
                 set_end(ledger, &mut state, self.rules.end, changes);
             }
+            ensure!(
+                self.rules
+                    .start
+                    .zip(state.end)
+                    .is_none_or(|(start, end)| start < end),
+                "the deadline that the host set comes before `start` in contest.toml: give an \
+                 `end` there, or a new folder with --data"
+            );
             changes.push(Change::State(state));
             anyhow::Ok(())
         })?;
@@ -159,6 +168,11 @@ impl Contest {
         choices: &Choices,
         source: Vec<u8>,
     ) -> Result<Solution> {
+        choices
+            .signature
+            .as_deref()
+            .map(validate_signature)
+            .transpose()?;
         let path = format!("submission.{}", self.extension(language));
         let settings = settings(hole, language, choices);
         Solution::new(&self.course, hole, &path, source, settings)
@@ -188,9 +202,10 @@ impl Contest {
 pub fn settings(hole: &Hole, language: &str, choices: &Choices) -> Settings {
     Settings {
         language: Some(language.to_owned()),
-        call: choices.call,
+        // A choice that changes nothing must not make the same code pass for another.
+        call: choices.call.filter(|call| *call != hole.call),
         curried: choices.curried,
-        signature: choices.signature.clone(),
+        signature: choices.signature.clone().filter(|_| language == "rust"),
         wrapper: choices.wrapper.clone(),
         // Where the hole says that a region is enough to rank, it is for everyone.
         region: hole.competing.clone(),

@@ -15,9 +15,10 @@ use super::contest::{Contest, settings};
 use super::ledger::{Ledger, Submission};
 use super::standings::Board;
 use crate::check::Checker;
+use crate::cli::output;
 use crate::course::{Course, Hole, Scoring, Settings, Solution, cases, sidecar_of};
 use crate::history::{Basis, History};
-use crate::report::Judged;
+use crate::report::{Judged, counted};
 use crate::{scoreboard, store};
 
 /// Before every deadline.
@@ -69,6 +70,7 @@ fn fill(contest: &Contest, root: &Path) -> Result<usize> {
             &root.join(path.strip_prefix(source).with_context(outside)?),
         )?;
     }
+    caveats(&ledger).for_each(output::note);
     let course = Course::at(root)?;
     let mut files = 0;
     for name in &contest.rules.holes {
@@ -90,6 +92,27 @@ fn fill(contest: &Contest, root: &Path) -> Result<usize> {
     let checker = Checker::new(course.languages.clone(), contest.folder.cache(), hidden, 1);
     scoreboard::publish(&course, &checker, &root.join("site"), contest.rules.points)?;
     Ok(files)
+}
+
+/// How the export may differ from the contest's own result.
+fn caveats(ledger: &Ledger) -> impl Iterator<Item = String> {
+    let count = |applies: fn(&Submission) -> bool| {
+        let all = ledger.submissions.values();
+        let in_time = all.filter(|it| !ledger.is_late(it.received) && ledger.is_in_play(it));
+        in_time.filter(|it| applies(it)).count() as u64
+    };
+    let remarks = [
+        (
+            count(|it| it.evidence.is_none()),
+            "left out, not yet judged",
+        ),
+        (
+            count(|it| it.due && it.holds()),
+            "judged again for the export, whose ranks may differ from the contest's",
+        ),
+    ];
+    let remarks = remarks.into_iter().filter(|(count, _)| *count > 0);
+    remarks.map(|(count, remark)| format!("{} {remark}", counted(count, "submission")))
 }
 
 fn files_of(hole: &Hole) -> Vec<PathBuf> {
@@ -128,6 +151,7 @@ fn copy(from: &Path, to: &Path) -> Result<()> {
 /// A file for each player and language, with each step by which it shrank in the history.
 fn write_golfs(contest: &Contest, ledger: &Ledger, course: &Course, hole: &Hole) -> Result<usize> {
     let mut history = History::open(course, hole)?;
+    history.set_hole_toolchains(&contest.checker.hole_toolchains(hole));
     let mut files = BTreeMap::new();
     for (name, entry) in improvements(contest, ledger, &hole.name) {
         let settings = Settings {

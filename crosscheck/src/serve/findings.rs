@@ -6,16 +6,9 @@ use crate::value::{Input, Value};
 
 /// `answered` is the last of the contest's cases that was run.
 pub enum Finding {
-    Judged {
-        judged: Judged,
-        answered: Id,
-    },
-    Retested {
-        judged: Judged,
-        answered: Id,
-    },
-    /// `None` if it ran out of time, which shows nothing either way.
-    FinalChecked(Option<Judged>),
+    Judged { judged: Judged, answered: Id },
+    Retested { judged: Judged, answered: Id },
+    FinalChecked(Judged),
 }
 
 /// The same code, refuted in a way that no saved case reproduces. Sending it again until it is
@@ -65,7 +58,7 @@ impl Finding {
             Self::FinalChecked(judged) => {
                 updated.final_checked = true;
                 let judged =
-                    judged.filter(|new| outweighs(&new.evidence, entry.evidence.as_deref()));
+                    Some(judged).filter(|new| outweighs(&new.evidence, entry.evidence.as_deref()));
                 changes.extend(
                     judged
                         .iter()
@@ -221,7 +214,7 @@ mod tests {
             judged: judged(Sampled, 500, false),
             answered: 1,
         };
-        let finals = [50, 900].map(|it| Finding::FinalChecked(Some(judged(Sampled, it, false))));
+        let finals = [50, 900].map(|it| Finding::FinalChecked(judged(Sampled, it, false)));
         for (finding, cases) in [retested].into_iter().chain(finals).zip([100, 100, 900]) {
             record(&mut sample, entry, finding);
             assert_eq!(sample.edit(entry).evidence.as_ref().unwrap().cases, cases);

@@ -7,6 +7,7 @@ use std::time::Duration;
 use axum::http::StatusCode;
 use regex::Regex;
 use tokio::sync::oneshot;
+use unicode_normalization::UnicodeNormalization;
 
 use super::clock::{self, Moment};
 use super::contest::{Contest, Phase, Puzzle};
@@ -46,7 +47,8 @@ impl Contest {
         // Before the code is looked at, so that it cannot be guessed at speed.
         self.throttle.admit(Action::join(from))?;
         let wanted = self.rules.join_code.as_ref();
-        if wanted.is_some_and(|wanted| !token::same(wanted, code.trim())) {
+        let composed = |text: &str| text.trim().nfc().collect::<String>();
+        if wanted.is_some_and(|wanted| !token::same(&composed(wanted), &composed(code))) {
             return Err(Refusal::forbidden(
                 "joining needs the join code: ask the host for it",
             ));
@@ -252,7 +254,10 @@ fn fit_input(hole: &Hole, input: Input) -> Reply<Input> {
         if domain.contains(&case) {
             Ok(case)
         } else if names.len() == case.len() {
-            Err(Refusal::unfit(OUTSIDE))
+            Err(Refusal::unfit(format!(
+                "{OUTSIDE}: {}",
+                hole.why_outside(&case)
+            )))
         } else {
             let (wanted, names) = (names.len(), names.join(", "));
             let message = format!("{OUTSIDE}: it takes {wanted} ({names}), not {}", case.len());
@@ -311,13 +316,18 @@ fn name_key(name: &str) -> String {
     static UNSEEN: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"[\s\p{Default_Ignorable_Code_Point}\u{2800}]").expect("a valid pattern")
     });
-    UNSEEN.replace_all(name, "").to_lowercase()
+    UNSEEN.replace_all(name, "").to_lowercase().nfc().collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::serve::sample::Sample;
+
+    #[test]
+    fn an_accent_is_the_same_however_it_is_encoded() {
+        assert_eq!(name_key("Zoë"), name_key("ZOE\u{308}"));
+    }
 
     #[test]
     fn a_name_is_short_visible_text() {

@@ -4,23 +4,21 @@
 //! tried again later, so it is never lost and never counts against its player.
 
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Arc;
-use std::sync::atomic::Ordering;
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::slice;
 use std::time::{Duration, Instant};
-use std::{slice, thread};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::clock;
 use super::contest::Contest;
 use super::findings::{self, Finding};
 use super::ledger::{Case, Change, Id, Ledger, Outcome, State, Submission};
+use super::patience::{FEWEST_CASES, Patience};
 use super::queue::{Attempt, Ending, Setbacks};
 use super::tasks::{self, Task};
-use crate::check::{Budget, Cancelled, Options, Session};
+use crate::check::{Budget, CUT_SHORT, Options, Session};
 use crate::cli::output;
-use crate::course::{self, Hole, Solution};
+use crate::course::{self, Hole};
 use crate::report::diff::printable;
 use crate::report::{Evidence, Judged, Verdict};
 use crate::value::Value;
@@ -77,19 +75,27 @@ impl<'a> Judge<'a> {
             Task::Challenge(id) => self.challenge(&ledger, id, setbacks.faults),
             Task::Judge(id) => self.judge(&ledger, &ledger.submissions[&id], setbacks.overruns),
             Task::Retest(id) => self.retest(&ledger, &ledger.submissions[&id], setbacks.overruns),
-            Task::FinalCheck(id) => self.final_check(&ledger, &ledger.submissions[&id]),
+            Task::FinalCheck(id) => {
+                self.final_check(&ledger, &ledger.submissions[&id], setbacks.overruns)
+            }
         }
     }
 
-    /// The same cases for everyone, however fast. After one overrun the entry gets a second run
-    /// without the contest's cases, which rivals can make slow, and answers those in retests.
+    /// The same cases for everyone who gets through them in the judging time. After one overrun
+    /// the entry runs without the contest's cases, which rivals can make slow, and answers those in
+    /// retests.
     fn judge(&mut self, ledger: &Ledger, entry: &Submission, overruns: u32) -> Result<Ending> {
         let mut cases: Vec<_> = ledger.cases_for(&entry.hole, entry.received).collect();
         if overruns > 0 {
             cases.clear();
         }
-        let options = options(ledger.state.seed, Budget::Score, &cases);
-        let judged = match self.check(entry, options, Duration::ZERO)? {
+        let time = self.judging_time(entry)?;
+        let options = Options {
+            ceiling: Some(time),
+            ..options(ledger.state.seed, Budget::Score, &cases)
+        };
+        let judged = self.check(entry, options, Patience::Fixed(time * 2))?;
+        let judged = match judged.filter(|judged| !is_too_little(judged)) {
             Some(judged) => judged,
             None if overruns == 0 => return Ok(Ending::Overran),
             None => self.too_slow(entry)?,
@@ -107,7 +113,8 @@ impl<'a> Judge<'a> {
             return Ok(Ending::Done);
         };
         let options = options(ledger.state.seed, Budget::ExamplesOnly, part);
-        let judged = match self.check(entry, options, Duration::ZERO)? {
+        let patience = Patience::Fixed(self.judging_time(entry)?);
+        let judged = match self.check(entry, options, patience)? {
             Some(judged) => judged,
             None if count > 1 || overruns == 0 => return Ok(Ending::Overran),
             None => self.too_slow(entry)?,
@@ -122,11 +129,30 @@ impl<'a> Judge<'a> {
         })
     }
 
-    /// Slowness costs nothing here: the entry has already run its fixed cases in time.
-    fn final_check(&mut self, ledger: &Ledger, entry: &Submission) -> Result<Ending> {
-        let time = self.contest.rules.final_check;
-        let options = options(ledger.state.final_seed, Budget::Time(time), &[]);
-        let judged = self.check(entry, options, time * 2)?;
+    /// Slowness is no way out: a leader answers at least the hole's `cases`, however long that is.
+    fn final_check(
+        &mut self,
+        ledger: &Ledger,
+        entry: &Submission,
+        overruns: u32,
+    ) -> Result<Ending> {
+        let (seed, length) = (ledger.state.final_seed, self.contest.rules.final_check);
+        let time = self.judging_time(entry)?;
+        let fewest = self.session(&entry.hole)?.0.cases;
+        let timed = options(seed, Budget::Time(length), &[]);
+        let mut judged = self.check(entry, timed, Patience::Fixed((length + time) * 2))?;
+        if let Some(Judged { evidence, .. }) = &judged
+            && evidence.verdict == Verdict::Sampled
+            && evidence.cases < fewest
+        {
+            let counted = options(seed, Budget::Cases(fewest), &[]);
+            judged = self.check(entry, counted, Patience::Paced(time * 2))?;
+        }
+        let judged = match judged {
+            Some(judged) => judged,
+            None if overruns == 0 => return Ok(Ending::Overran),
+            None => self.too_slow(entry)?,
+        };
         self.record(ledger, entry, Finding::FinalChecked(judged))
     }
 
@@ -170,12 +196,12 @@ impl<'a> Judge<'a> {
         Ok(Ending::Done)
     }
 
-    /// `None` if it takes longer than the judging time and `extra`.
+    /// `None` if it takes too long.
     fn check(
         &mut self,
         entry: &Submission,
         options: Options,
-        extra: Duration,
+        patience: Patience,
     ) -> Result<Option<Judged>> {
         let contest = self.contest;
         let (hole, session) = self.session(&entry.hole)?;
@@ -188,21 +214,39 @@ impl<'a> Judge<'a> {
                 return Ok(Some(ruling(hole, entry, Verdict::Invalid, reason)));
             }
         };
-        let limit = contest.rules.judging_time(hole) + extra;
-        match check_within(limit, session, &solution, &options) {
-            Ok(judged) if judged.evidence.verdict == Verdict::Skipped => {
+        match patience.check(session, &solution, options)? {
+            Some(judged) if judged.evidence.verdict == Verdict::Skipped => {
                 bail!("{} is not installed", entry.language)
             }
-            Ok(judged) => Ok(Some(for_player(judged, hole))),
-            Err(error) if error.is::<Cancelled>() => Ok(None),
-            Err(error) => Err(error),
+            judged => Ok(judged.map(|judged| for_player(judged, hole))),
         }
     }
 
+    fn judging_time(&mut self, entry: &Submission) -> Result<Duration> {
+        Ok(self
+            .contest
+            .rules
+            .judging_time(self.session(&entry.hole)?.0))
+    }
+
+    /// The clock also runs while the reference works, so it must be quick enough itself.
     fn too_slow(&mut self, entry: &Submission) -> Result<Judged> {
-        let (hole, _) = self.session(&entry.hole)?;
-        let limit = humantime::format_duration(self.contest.rules.judging_time(hole));
-        let reason = format!("all its cases together took more than {limit}, twice");
+        let time = self.judging_time(entry)?;
+        let limit = humantime::format_duration(time);
+        let (hole, session) = self.session(&entry.hole)?;
+        if let Some(reference) = &hole.reference {
+            let options = Options {
+                ceiling: Some(time),
+                ..options(0, Budget::Cases(FEWEST_CASES), &[])
+            };
+            let own = Patience::Fixed(time * 2).check(session, reference, options)?;
+            ensure!(
+                own.is_some_and(|judged| !is_too_little(&judged)),
+                "the reference itself is too slow for a `judging_time` of {limit}"
+            );
+        }
+        let reason =
+            format!("it was too slow, twice: {FEWEST_CASES} cases may take {limit} together");
         Ok(ruling(hole, entry, Verdict::Timeout, reason))
     }
 
@@ -259,32 +303,27 @@ fn options(seed: u64, budget: Budget, cases: &[&Case]) -> Options {
     }
 }
 
-fn check_within(
-    limit: Duration,
-    session: &Session,
-    solution: &Solution,
-    options: &Options,
-) -> Result<Judged> {
-    let (_running, finished) = mpsc::channel::<()>();
-    let cancel = Arc::clone(&options.cancel);
-    thread::Builder::new().spawn(move || {
-        if finished.recv_timeout(limit) == Err(RecvTimeoutError::Timeout) {
-            cancel.store(true, Ordering::Relaxed);
-        }
-    })?;
-    session.check(solution, options)
+fn is_too_little(judged: &Judged) -> bool {
+    let is_cut_short = judged.notices.iter().any(|it| it.code == CUT_SHORT);
+    is_cut_short && judged.evidence.verdict.holds() && judged.evidence.cases < FEWEST_CASES
 }
 
 /// Drops the notices that are about the course or this machine.
 fn for_player(mut judged: Judged, hole: &Hole) -> Judged {
     judged.notices.retain(|notice| {
-        let is_hosts = matches!(&*notice.code, "no-cache" | "regression-outside-domain");
+        let is_hosts = matches!(&*notice.code, "no-cache" | "saved-answer")
+            || notice.code.ends_with("-outside-domain");
         !is_hosts && !hole.notices.contains(notice)
     });
     for notice in &mut judged.notices {
         if notice.code == "maybe-curried" {
             notice.message = "if it takes one input at a time, submit it as curried".to_owned();
+        } else if let Some(advice) = notice.message.find("; `check --fix`") {
+            notice.message.truncate(advice);
         }
+    }
+    if let Some(reason) = &mut judged.evidence.reason {
+        *reason = reason.replace(", or set `function` in its sidecar", "");
     }
     judged
 }

@@ -15,6 +15,7 @@ mod folder;
 mod intake;
 mod judge;
 mod ledger;
+mod patience;
 mod queue;
 mod records;
 mod refusal;

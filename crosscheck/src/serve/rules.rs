@@ -96,7 +96,7 @@ impl Rules {
         })
     }
 
-    /// How long the check of one submission may take in all.
+    /// How long one submission's cases are run for, at most.
     pub fn judging_time(&self, hole: &Hole) -> Duration {
         let ample = Duration::from_secs(60).max(hole.limits.time.saturating_mul(12));
         self.judging_time.unwrap_or(ample)

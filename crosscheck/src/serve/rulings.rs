@@ -4,7 +4,7 @@ use super::clock;
 use super::contest::{Contest, set_end};
 use super::ledger::{Case, Challenge, Change, Id, Ledger, Outcome, Player, State, Submission};
 use super::refusal::{Refusal, Reply};
-use crate::report::Verdict;
+use crate::report::{Evidence, Verdict};
 
 const LONGEST_REASON: usize = 500;
 
@@ -53,8 +53,9 @@ impl Contest {
                 }));
             }
             let refuted = ledger.submissions.values().filter(|entry| {
-                let verdict = entry.evidence.as_ref().map(|evidence| evidence.verdict);
-                entry.hole == case.hole && !entry.holds() && verdict != Some(Verdict::Invalid)
+                let rests_on_no_case = |it: &Evidence| it.flaky || it.verdict == Verdict::Invalid;
+                let stands = entry.evidence.as_deref().is_some_and(rests_on_no_case);
+                entry.hole == case.hole && !entry.holds() && !stands
             });
             changes.extend(Ledger::judge_again(refuted));
             Ok(())

@@ -38,6 +38,7 @@ pub struct Exchange<'a> {
     limits: &'a Limits,
     patience: Duration,
     pub keeps_output: bool,
+    pub keeps_floats: bool,
     pub caught_exception: bool,
     pub answers: Answers,
     held: u64,
@@ -51,6 +52,7 @@ impl<'a> Exchange<'a> {
             limits,
             patience,
             keeps_output: false,
+            keeps_floats: false,
             caught_exception: false,
             answers: Answers::with_capacity(count),
             held: 0,
@@ -156,14 +158,11 @@ impl<'a> Exchange<'a> {
                     .extend_integers(narrow.map(|word| i32::from_le_bytes(*word).into()));
             }
             INT64 => self.answers.extend_integers(words.map(i64::from_le_bytes)),
-            FLOAT64 => words.for_each(|word| {
-                self.answers
-                    .push(Answer::Returned(number(f64::from_le_bytes(word))))
-            }),
+            FLOAT64 => words.for_each(|word| self.push_float(f64::from_le_bytes(word))),
             VALUE => {
                 let mut room = self.limits.output;
                 match codec::decode(payload, &mut room) {
-                    Ok(Value::Float(float)) => self.answers.push(Answer::Returned(number(float))),
+                    Ok(Value::Float(float)) => self.push_float(float),
                     Ok(value) => self.answers.push(Answer::Returned(value)),
                     Err(Undecodable::Garbled) => return Some(crashed(GARBLED)),
                     Err(Undecodable::TooLarge) => return Some(self.too_much("returned")),
@@ -186,20 +185,19 @@ impl<'a> Exchange<'a> {
         }
         None
     }
+
+    fn push_float(&mut self, float: f64) {
+        let is_whole = float.fract() == 0.0 && float.abs() <= (1u64 << 53) as f64;
+        self.answers
+            .push(Answer::Returned(match is_whole && !self.keeps_floats {
+                true => Value::Int(float as i64),
+                false => Value::Float(float),
+            }));
+    }
 }
 
 fn crashed(why: &str) -> Ending {
     Ending::Fault(Fault::Crashed(why.to_owned()))
-}
-
-/// Numbers compare by value, and a harness may have packed an integer among floats.
-fn number(float: f64) -> Value {
-    let is_whole = float.fract() == 0.0 && float.abs() <= (1u64 << 53) as f64;
-    if is_whole {
-        Value::Int(float as i64)
-    } else {
-        Value::Float(float)
-    }
 }
 
 #[cfg(test)]

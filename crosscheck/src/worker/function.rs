@@ -196,6 +196,7 @@ impl FunctionWorker {
         };
         let mut exchange = Exchange::new(count, step, limits, patience);
         exchange.keeps_output = self.calling().prints;
+        exchange.keeps_floats = self.calling().keeps_floats;
         let mut ending = Ending::Done;
         if count > 0 {
             child.stdout.bytes.clear();

@@ -269,6 +269,35 @@ fn exhaustive_is_claimed_only_for_the_whole_domain() {
 }
 
 #[test]
+fn a_region_without_examples_gives_no_evidence_from_examples() {
+    let course = doubling(
+        "0..=99",
+        &[("a.rs", "|_|0"), ("a.rs.toml", "region = 'high'")],
+    );
+    course.write(
+        "seeds/double/hole.toml",
+        course.read("seeds/double/hole.toml") + "[regions]\nhigh = { n = '90..=99' }\n",
+    );
+    course.check(&["--examples-only"]).exits(2);
+    let ran = course.check(&[]);
+    let found = &ran.exits(1).result("a.rs")["counterexample"];
+    assert_eq!(found["input"], json!([90]));
+}
+
+#[test]
+fn a_rust_function_builds_under_a_command_of_the_courses_own() {
+    let course = doubling("0..=99", &[("a.rs", "|n|n*2"), ("b.rs", "|n|n*2%99")]);
+    let sysroot = Ran::of(course.program("rustc").arg("--print=sysroot")).stdout;
+    let rustc = format!("{}/bin/rustc", sysroot.trim());
+    course.write(
+        "languages.toml",
+        format!("[rust]\nbuild = ['{rustc}', '-o', '{{binary}}', '{{source}}']"),
+    );
+    let ran = course.check(&[]);
+    ran.gives("a.rs", "exhaustive").gives("b.rs", "wrong");
+}
+
+#[test]
 fn a_regression_is_answered_by_todays_reference_and_domain() {
     let course = doubling("0..=9", &[("a.rs", "|n|n*2")]);
     course.write("seeds/double/regressions.txt", "4 -> 9\n50 -> 1\n");
@@ -427,6 +456,7 @@ fn an_interrupted_sweep_resumes_and_still_runs_every_input() {
     }
     sweep.kill().unwrap();
     sweep.wait().unwrap();
+    course.write("seeds/double/regressions.txt", "7 -> 14\n");
     let ran = course.check(&["--exhaustive"]);
     assert_eq!(ran.gives("a.rs", "exhaustive").notices("a.rs"), ["resumed"]);
     assert_eq!(ran.result("a.rs")["cases"], 2500);

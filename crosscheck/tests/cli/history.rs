@@ -277,3 +277,16 @@ fn a_flaky_refutation_stands_until_the_hole_changes() {
     course.write("seeds/sum/hole.toml", hole("1..=2", ""));
     course.check(&lucky).exits(0);
 }
+
+#[test]
+fn a_copy_does_not_inherit_from_a_deleted_file_that_began_alike() {
+    if !needs("python3") {
+        return;
+    }
+    let course = course(&[("b.py", LONG)]);
+    record(&course, FILE, LONG);
+    record(&course, FILE, SHORT);
+    fs::remove_file(course.path(FILE)).unwrap();
+    record(&course, "golf/sum/c.py", LONG);
+    assert_eq!(ranking(&score(&course, &[])), ["1 b.py 18", "1 c.py 18"]);
+}

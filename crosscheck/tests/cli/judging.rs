@@ -228,3 +228,83 @@ fn contradictory_options_are_named_at_their_line() {
         .says("hole.toml:2")
         .says("contradict");
 }
+
+#[test]
+fn a_whole_float_stays_one_where_its_type_shows() {
+    if !needs("python3") {
+        return;
+    }
+    let keys = format!("{N}call = 'stdin'\noutput = 'float'\njudge = 'exact'");
+    let course = hole(&keys, "def solve(n): return n / 2");
+    course.write("reference/h.py.toml", "call = 'function'");
+    course.write("seeds/h/examples.txt", "2 -> 1.0");
+    let golfs = [
+        ("exhaustive.py", "print(int(input())/2)"),
+        ("wrong.py", "print('%g'%(int(input())/2))"),
+    ];
+    earn(&course, &golfs);
+
+    let course = hole(&format!("{N}judge = {{ checker = 'check.py' }}"), "");
+    course.write("seeds/h/check.py", "check = lambda i, _, a: type(a) is int");
+    let golfs = [
+        ("exhaustive.py", "abs"),
+        ("wrong.py", "lambda n:[n,n/1][n==3]"),
+    ];
+    earn(&course, &golfs);
+}
+
+#[test]
+fn a_fraction_is_no_int_however_near() {
+    if !needs("python3") || !needs("ruby") {
+        return;
+    }
+    let golfs = [
+        (
+            "exhaustive.py",
+            "from fractions import*\nf=lambda n:Fraction(n)",
+        ),
+        (
+            "wrong.py",
+            "from fractions import*\nf=lambda n:n+Fraction(1,10**30)",
+        ),
+        ("wrong.rb", "->n{n+1r/10**30}"),
+    ];
+    earn(&hole(&format!("{N}output = 'int'"), "solve = abs"), &golfs);
+}
+
+#[test]
+fn a_python_function_has_the_usual_builtins_and_may_return_an_array() {
+    if !needs("python3") {
+        return;
+    }
+    let golfs = [
+        (
+            "exhaustive-1.py",
+            "lambda n:help and copyright and quit and[n]",
+        ),
+        (
+            "exhaustive-2.py",
+            "import array\nf=lambda n:array.array('i',[n])",
+        ),
+    ];
+    earn(&hole(N, "solve = lambda n: [n]"), &golfs);
+}
+
+#[test]
+fn a_wrapper_explains_its_part_in_a_failure() {
+    if !needs("python3") {
+        return;
+    }
+    let keys = "inputs = [{ name = 'a', int = '0..=1' }, { name = 'b', int = '0..=1' }]
+        wrappers.head = { language = 'python', header = 'import math' }
+        wrappers.swap = { language = 'python', adapter = 'lambda g,a,b:g(b,a)' }";
+    let course = hole(keys, "solve = max");
+    course.write("golf/h/invalid.py.toml", "wrapper = 'head'");
+    course.write("golf/h/crashed.py.toml", "wrapper = 'swap'\ncurried = true");
+    let ran = earn(
+        &course,
+        &[("invalid.py", "("), ("crashed.py", "lambda a:lambda b:a|b")],
+    );
+    assert_eq!(ran.notices("invalid.py"), ["wrapper-header"]);
+    assert_eq!(ran.notices("crashed.py"), ["adapted"]);
+}

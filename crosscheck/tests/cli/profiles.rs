@@ -174,6 +174,8 @@ fn the_championship_calls_p_and_compares_as_json() {
                 "def p(g):return[[c and c/c for c in r]for r in g]",
             ),
             ("wrong-text.py", "p=lambda g:['01','10']"),
+            ("invalid-nameless.py", "lambda g:[[0,1],[1,0]]"),
+            ("wrong-decoy.py", "p=lambda g:g\nlambda g:[[0,1],[1,0]]"),
         ],
     );
     assert_eq!(

@@ -349,6 +349,9 @@ fn an_incomplete_sandbox_gives_one_notice_or_a_refusal() {
             .exits(2)
             .says(missing);
 
+        let mut serve = site.course.command(&["serve", "--port", "0"]);
+        Ran::of(serve.env(WITHOUT, without)).exits(2).says(missing);
+
         let doctor = Ran::of(site.course.command(&["doctor"]).env(WITHOUT, without));
         doctor.says(&format!("{WITHOUT} names"));
     }

@@ -192,6 +192,33 @@ fn a_file_may_grow_in_bytes_to_shrink_in_scored_characters() {
 }
 
 #[test]
+fn a_file_may_not_grow_in_bytes_for_nothing() {
+    if !needs("python3") {
+        return;
+    }
+    let course = course(&[]);
+    let keys = hole("0..=7", r#"scoring = ["chars", "bytes"]"#);
+    course.write("seeds/sum/hole.toml", keys);
+    record(&course, FILE, SHORT);
+    record(&course, FILE, "lambda é,b:é+b");
+    score(&course, &["--check"]).exits(1);
+    course.run(&["history", "sum", "--restore", FILE]).exits(0);
+    assert_eq!(course.read(FILE), SHORT);
+}
+
+#[test]
+fn names_and_prose_keep_their_combining_marks() {
+    if !needs("python3") {
+        return;
+    }
+    let sidecar = "author = \"สมศักดิ์\\u202e\"\nexplanation = 'संख्या'";
+    let course = course(&[("a.py", SHORT), ("a.py.toml", sidecar)]);
+    course.run(&["score"]).exits(0);
+    assert_shows(&course, "scoreboard.md", "สมศักดิ์&#92;u{202e}");
+    course.run(&["post", FILE]).says("संख्या");
+}
+
+#[test]
 fn one_solutions_counterexample_is_run_against_the_others_and_their_earlier_versions() {
     if !needs("python3") {
         return;

@@ -238,20 +238,6 @@ fn endless_loops_do_not_hold_up_another_player() {
 }
 
 #[test]
-fn an_entry_within_the_limit_of_each_case_is_still_bounded_in_all() {
-    let course = course("judging_time = '1s'");
-    let server = Server::start(&course);
-    let ada = server.join("Ada");
-    let id = server.earn(
-        &ada,
-        "lambda n:__import__('time').sleep(.5)or n*2",
-        "timeout",
-    );
-    let reason = server.submission(&ada, id)["reason"].to_string();
-    assert!(reason.contains("together took more than 1s"), "{reason}");
-}
-
-#[test]
 fn a_submission_chooses_how_it_is_called_and_nothing_else() {
     let course = course("");
     let extras = "[regions]\nsmall = { n = '0..=3' }\n\
@@ -355,4 +341,30 @@ fn the_export_is_a_course_that_holds() {
         course.path(".contest/exports").read_dir().unwrap().count(),
         1
     );
+}
+
+#[test]
+fn a_flaky_entry_is_not_revived_by_a_dismissal_or_an_idle_choice() {
+    let course = course("");
+    let server = Server::start(&course);
+    let ada = server.join("Ada");
+    let flaky = "lambda n,s=[]:s.append(1)or n*2+(len(s)>90)";
+    let id = server.earn(&ada, flaky, "wrong");
+    let reply = server.offer(&ada, "&call=function&signature=fn(i32)-%3Ei32", flaky);
+    let twin = reply.is(202).json()["id"].as_i64().unwrap();
+    assert_eq!(server.judged(&ada, twin)["verdict"], "wrong");
+    server.earn(&ada, "lambda n:n*2%99", "wrong");
+    server.rule("dismiss", &[("case", "1")]);
+    assert_eq!(server.submission(&ada, id)["status"], "done");
+}
+
+#[test]
+fn a_start_after_the_hosts_deadline_is_refused() {
+    let course = course("");
+    Server::start(&course).rule("deadline", &[("end", "now")]);
+    course.write("contest.toml", "start = 2999-01-01T00:00:00Z");
+    course
+        .run(&["serve", "--port", "0"])
+        .exits(2)
+        .says("before `start`");
 }

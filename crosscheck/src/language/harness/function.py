@@ -8,6 +8,7 @@ from __future__ import annotations
 import _ast
 import marshal
 import os
+import site
 import sys
 from _struct import pack, unpack
 from itertools import chain, islice, product, starmap
@@ -33,7 +34,6 @@ class LatePackages:
     """Python starts with -S, since the hooks of installed packages can cost more than a check."""
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
-        import site
         from importlib.machinery import PathFinder
 
         sys.meta_path.remove(self)
@@ -44,7 +44,9 @@ class LatePackages:
 class Replies:
     """Gathers frames, with consecutive numbers packed into one."""
 
-    def __init__(self) -> None:
+    def __init__(self, may_mix: bool) -> None:
+        # Whether an int may travel as a float, which is quicker where the two alternate.
+        self.may_mix = may_mix
         self.numbers: list[Any] = []
         self.frames: list[bytes] = []
 
@@ -60,7 +62,9 @@ class Replies:
         try:
             self.add(INT64, pack(f"<{len(numbers)}q", *numbers))
         except Exception:  # Some are floats, or too large.
-            if all(-EXACT_FLOATS <= number <= EXACT_FLOATS for number in numbers):
+            if set(map(type, numbers)) == {float} or (
+                self.may_mix and all(-EXACT_FLOATS <= it <= EXACT_FLOATS for it in numbers)
+            ):
                 self.add(FLOAT64, pack(f"<{len(numbers)}d", *numbers))
             else:
                 for number in numbers:
@@ -72,6 +76,13 @@ class Replies:
         self.frames.clear()
         while data:
             data = data[os.write(4, data) :]
+
+
+def not_whole(rounded: float) -> float:
+    """A fraction must not pass for an int because its nearest float is one."""
+    if rounded.is_integer() and abs(rounded) < EXACT_FLOATS / 2:
+        return rounded + max(abs(rounded) * sys.float_info.epsilon, sys.float_info.min)
+    return rounded
 
 
 def plain(value: Any, depth: int = 0) -> Any:
@@ -89,7 +100,9 @@ def plain(value: Any, depth: int = 0) -> Any:
         if kind.__module__ == "numpy":
             return plain(value.tolist(), depth + 1)
         if kind.__module__ in ("fractions", "decimal"):
-            return int(value) if value == int(value) else float(value)
+            return int(value) if value == int(value) else not_whole(float(value))
+        if issubclass(kind, bytearray):
+            return bytes(value)
         if issubclass(kind, dict):
             return {str(key): plain(item, depth + 1) for key, item in value.items()}
         if hasattr(kind, "__iter__"):
@@ -101,8 +114,8 @@ def plain(value: Any, depth: int = 0) -> Any:
 
 
 def encode(value: Any) -> bytes:
-    # marshal would write a NumPy number as its raw bytes.
-    if "numpy" not in sys.modules:
+    # marshal would write a NumPy number or an array as its raw bytes.
+    if "numpy" not in sys.modules and "array" not in sys.modules:
         try:
             return marshal.dumps(value, 2)
         except ValueError:
@@ -258,9 +271,9 @@ def main() -> None:
     # The function gets the depth that it would have if the top level called it.
     sys.setrecursionlimit(sys.getrecursionlimit() + 2)
     sys.meta_path.append(LatePackages())
-    for name in "exit", "quit":
-        setattr(sys.modules["builtins"], name, sys.exit)
-    replies = Replies()
+    for add_builtins in site.setquit, site.setcopyright, site.sethelper:
+        add_builtins()
+    replies = Replies(may_mix="floats" not in flags)
     try:
         function = load(path, names.split(","), flags.split(","), adapter)
     except BaseException as error:

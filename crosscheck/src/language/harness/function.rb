@@ -81,6 +81,11 @@ module CrosscheckHarness
       @integers.clear
     end
 
+    # A fraction must not pass for an int because its nearest float is one.
+    def not_whole(rounded)
+      rounded.abs < 2**52 && rounded == rounded.to_i ? rounded.next_float : rounded
+    end
+
     def encode(value, out, depth)
       case depth > MAX_DEPTH ? Object.new : value
       when nil then out << "N"
@@ -92,7 +97,7 @@ module CrosscheckHarness
         digits = value.abs.digits(1 << 15)
         out << ["l", digits.size * (value <=> 0), *digits].pack("al<v*")
       when Float then out << ["g", value].pack("aE")
-      when Rational then encode(value.denominator == 1 ? value.to_i : value.to_f, out, depth)
+      when Rational then encode(value.denominator == 1 ? value.to_i : not_whole(value.to_f), out, depth)
       when String, Symbol then out << ["u", value.to_s.bytesize, value.to_s].pack("aVa*")
       when Hash
         out << "{"

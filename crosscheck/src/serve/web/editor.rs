@@ -21,6 +21,7 @@ use crate::report::diff::{self, printable};
 use crate::serve::contest::{Contest, Puzzle};
 use crate::serve::intake::{Draft, OUTSIDE, takes_input, why_no_challenges};
 use crate::serve::ledger::{Challenge, Id, Ledger, Submission};
+use crate::serve::patience::FEWEST_CASES;
 use crate::serve::queue::Attempt;
 use crate::serve::refusal::{Refusal, Reply};
 use crate::serve::standings::Board;
@@ -175,6 +176,8 @@ fn page(
     let values = context! {
         usual_language => last_anywhere.map_or("python", |entry| &entry.language),
         hole => describe(puzzle),
+        judging_time => humantime::format_duration(contest.rules.judging_time(&puzzle.hole)).to_string(),
+        fewest_cases => FEWEST_CASES,
         languages => languages.collect::<Vec<_>>(),
         language_names => boards::language_names(contest),
         draft => edited.map(|entry| draft_of(contest, entry)).transpose()?,
@@ -232,6 +235,8 @@ fn describe(Puzzle { hole, statement }: &Puzzle) -> Value {
         call => Serde(hole.call),
         takes_input => takes_input(hole),
         inputs => hole.domain.as_ref().map(|domain| domain.names().join(", ")),
+        bounds => hole.bounds.clone(),
+        has_validator => hole.validator.is_some(),
         time_limit => humantime::format_duration(hole.limits.time).to_string(),
         source_limit => hole.limits.source,
         competing => hole.competing.as_deref(),

@@ -1,0 +1,43 @@
+//! Notices that help a golfer to read a failure.
+
+use super::inquiry::Finding;
+use crate::course::{Hole, Solution};
+use crate::report::{Notice, Oracle, Verdict, counted};
+
+pub fn about(hole: &Hole, solution: &Solution, finding: &Finding) -> Vec<Notice> {
+    let (settings, evidence) = (&solution.settings, &finding.evidence);
+    let wrapper = settings.wrapper.as_ref();
+    let wrapper = wrapper.and_then(|name| hole.wrappers.get(name));
+    let mut hints = Vec::new();
+    if let Some(header) = wrapper.and_then(|wrapper| wrapper.header.as_ref())
+        && matches!(evidence.verdict, Verdict::Invalid | Verdict::Crashed)
+    {
+        let lines = counted(header.split('\n').count() as u64, "line");
+        let message = format!("line numbers include the {lines} of its wrapper's header");
+        hints.push(Notice::new("wrapper-header", message));
+    }
+    let Some(found) = &finding.counterexample else {
+        return hints;
+    };
+    let said = format!("{:?} {:?}", found.actual, evidence.reason);
+    let looks_curried =
+        said.contains("Text(\"function\")") || said.contains("takes 1 positional argument");
+    if looks_curried && found.input.len() > 1 {
+        if wrapper.is_some_and(|wrapper| wrapper.adapter.is_some()) {
+            let message = "its wrapper's adapter decides how it is called, and `curried` does not";
+            hints.push(Notice::new("adapted", message));
+        } else if !settings.curried {
+            let message = format!(
+                "if it takes one input at a time, put curried = true in {}.toml",
+                solution.path
+            );
+            hints.push(Notice::new("maybe-curried", message));
+        }
+    }
+    if found.expected_from == Oracle::Regressions && hole.generator.is_some() {
+        let message = "the generator gave this answer when it was saved: if that was a mistake, \
+                       delete its line from regressions.txt";
+        hints.push(Notice::new("saved-answer", message));
+    }
+    hints
+}
