@@ -14,6 +14,9 @@ use crate::language::harness::{self, Script};
 use crate::language::rust;
 use crate::sandbox::{Ended, Spec};
 
+/// Every fork copies each segment of the fork server.
+const FEW_SEGMENTS: &str = "-Wl,-z,noseparate-code,-z,norelro";
+
 impl Workshop {
     /// The Rust harness as a library. Compiling it with each function takes three times as long.
     pub(super) fn rust_library(&self, toolchain: &Toolchain) -> Option<Vec<u8>> {
@@ -44,9 +47,18 @@ impl Workshop {
             let compile = |stage: &Path| {
                 succeeds(Spec {
                     program: compiler.clone(),
-                    args: ["-O1", "-shared", "-fPIC", "-o", BINARY, name, "-ldl"]
-                        .map(Into::into)
-                        .into(),
+                    args: [
+                        "-O1",
+                        "-shared",
+                        "-fPIC",
+                        FEW_SEGMENTS,
+                        "-o",
+                        BINARY,
+                        name,
+                        "-ldl",
+                    ]
+                    .map(Into::into)
+                    .into(),
                     hidden: self.hidden.clone(),
                     keep: Some(stage.to_owned()),
                     ..Spec::default()

@@ -7,6 +7,8 @@
  * server's standard streams, which crosscheck refills and drains between runs. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,9 +17,18 @@
 #include <unistd.h>
 
 typedef int start_main(void *, int, char **, void *, void *, void *, void *);
+typedef int describe_thread(pthread_t, pthread_attr_t *);
 
-/* Room for the arguments and their pointers. It is mapped so that the program's heap is untouched. */
-enum { ROOM = 32 << 20 };
+enum { LONGEST_REQUEST = 3 << 20 };
+
+static pthread_t first_thread;
+
+/* Rust asks this at every start. For the first thread the answer is in /proc/self/maps, which the
+ * sandbox refuses to a copy, and the kernel takes a twentieth of a short run to say so. */
+int pthread_getattr_np(pthread_t thread, pthread_attr_t *attributes) {
+    if (thread == first_thread) return EACCES;
+    return ((describe_thread *)dlsym(RTLD_NEXT, "pthread_getattr_np"))(thread, attributes);
+}
 
 static void receive(void *into, size_t length) {
     for (size_t filled = 0; filled < length;) {
@@ -27,47 +38,48 @@ static void receive(void *into, size_t length) {
     }
 }
 
-/* Returns only in a copy, with the length of its arguments. */
-static uint32_t serve(char *arguments) {
+/* Returns only in a copy, with its arguments and then room for a pointer to each of them and to
+ * `others` more. That is mapped so that the program's heap is untouched. */
+static char *serve(uint32_t *length, size_t others) {
     int32_t reply[2] = {0, 0};
     for (;;) {
-        uint32_t length;
         if (write(4, reply, sizeof reply) != sizeof reply) _exit(1);
-        receive(&length, sizeof length);
-        if (length > ROOM / 10) _exit(1);
-        receive(arguments, length);
+        receive(length, sizeof *length);
+        if (*length > LONGEST_REQUEST) _exit(1);
+        size_t room = *length + (*length + others + 2) * sizeof(char *);
+        int access = PROT_READ | PROT_WRITE, kind = MAP_PRIVATE | MAP_ANONYMOUS;
+        char *text = *length ? mmap(NULL, room, access, kind, -1, 0) : NULL;
+        if (text == MAP_FAILED) _exit(1);
+        receive(text, *length);
         pid_t copy = fork();
-        if (copy == 0) return length;
+        if (copy == 0) return text;
         if (copy < 0 || waitpid(copy, &reply[0], 0) < 0) _exit(1);
         reply[1] = waitpid(-1, NULL, WNOHANG) >= 0;
+        if (text) munmap(text, room);
     }
 }
 
 int __libc_start_main(void *main, int argc, char **argv, void *init, void *fini, void *unload,
                       void *stack_end) {
     start_main *start = (start_main *)dlsym(RTLD_NEXT, "__libc_start_main");
-    char *text = mmap(NULL, ROOM, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (!start || text == MAP_FAILED) _exit(1);
+    if (!start) _exit(1);
     unsetenv("LD_LIBRARY_PATH");
     unsetenv("LD_PRELOAD");
     unsetenv("LD_BIND_NOW");
+    first_thread = pthread_self();
 
-    uint32_t length = serve(text);
+    size_t variables = 0;
+    while (environ[variables]) variables++;
+    uint32_t length;
+    char *text = serve(&length, (size_t)argc + variables + 2);
     close(3);
     close(4);
-
-    /* Laid out as the kernel would: arguments, NULL, environment, NULL. */
-    char **words = (char **)(text + (length + 15) / 8 * 8);
-    memcpy(words, argv, (size_t)argc * sizeof *argv);
-    for (char *word = text; word < text + length; word += strlen(word) + 1) words[argc++] = word;
-    char **variables = words + argc + 1;
-    size_t count = 0;
-    for (; environ[count]; count++) variables[count] = environ[count];
-    /* An earlier, longer request may have left its text where the two lists end. */
-    words[argc] = variables[count] = NULL;
-    environ = variables;
-    /* The rest would count against the program's memory limit. No page is larger than 64 KiB. */
-    size_t used = ((size_t)((char *)(variables + count + 1) - text) | 0xffff) + 1;
-    munmap(text + used, ROOM - used);
-    return start(main, argc, words, init, fini, unload, stack_end);
+    if (text) {
+        /* Laid out as the kernel would: arguments, NULL, environment, NULL. */
+        char **words = (char **)(text + (length + 15) / 8 * 8);
+        argv = memcpy(words, argv, (size_t)argc * sizeof *argv);
+        for (char *word = text; word < text + length; word += strlen(word) + 1) argv[argc++] = word;
+        environ = memcpy(argv + argc + 1, environ, variables * sizeof *environ);
+    }
+    return start(main, argc, argv, init, fini, unload, stack_end);
 }
