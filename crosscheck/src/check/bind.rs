@@ -191,7 +191,7 @@ impl Session<'_> {
             .is_some_and(|it| it.path == solution.path);
         let required = platforms_name.filter(|_| harness == Harness::Python && !is_reference);
         Ok(Calling {
-            name: settings.function.clone().or(required.map(String::from)),
+            name: required.map(String::from).or(settings.function.clone()),
             preferred_name: platforms_name,
             keeps_floats: harness != Harness::JavaScript && hole.output != Some(OutputType::Int),
             signature: settings.signature.clone(),

@@ -34,6 +34,11 @@ pub fn about(hole: &Hole, solution: &Solution, finding: &Finding) -> Vec<Notice>
             hints.push(Notice::new("maybe-curried", message));
         }
     }
+    let checker_raised = evidence.verdict == Verdict::Wrong && evidence.reason.is_some();
+    if found.expected_from == Oracle::Checker && checker_raised {
+        let message = "no right answer is known for this input, so the fault may be the checker's";
+        hints.push(Notice::new("checker-failed", message));
+    }
     if found.expected_from == Oracle::Regressions && hole.generator.is_some() {
         let message = "the generator gave this answer when it was saved: if that was a mistake, \
                        delete its line from regressions.txt";

@@ -317,7 +317,7 @@ impl<'s> Lane<'s> {
                 Some(answer) => self
                     .session
                     .agree(&mut self.staff, &input, answer, answer)?,
-                None => self.checker_gets_further(&input, &why)?,
+                None => !hole.examples.is_empty(),
             };
             if !works {
                 return Err(self.staff.checker_failure(&input, &why));
@@ -329,21 +329,5 @@ impl<'s> Lane<'s> {
             judging.actual.fault = Some(Fault::Crashed(why));
         }
         Ok(())
-    }
-
-    /// Whether some example's answer, which is well formed, avoids this exception on this input.
-    fn checker_gets_further(&mut self, input: &Input, exception: &str) -> Result<bool> {
-        for example in self.session.hole.examples.iter().take(8) {
-            let call = vec![
-                Value::List(input.clone()),
-                Value::Null,
-                example.answer.clone(),
-            ];
-            let word = self.staff.consult_checker(vec![call])?.pop();
-            if word.is_some_and(|word| word.err().as_deref() != Some(exception)) {
-                return Ok(true);
-            }
-        }
-        Ok(false)
     }
 }

@@ -28,6 +28,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
+pub use runner::as_run;
 pub use session::{Session, Trial};
 pub use verify::{Snapshot, listed};
 
@@ -98,6 +99,16 @@ pub struct Cancelled;
 /// The error of a check whose hole has code that cannot run on this machine.
 #[derive(Debug)]
 pub struct MissingRuntime(pub String);
+
+/// How many cases [`Budget::Score`] runs of a hole, or of this region of it.
+pub fn score_cases(hole: &Hole, region: Option<&String>) -> u64 {
+    let domain = region.and_then(|name| hole.regions.get(name));
+    let domain = domain.or(hole.domain.as_ref());
+    let listable = domain.filter(|_| hole.generator.is_none() && hole.batch.is_none());
+    let size = listable.and_then(|domain| domain.size());
+    size.filter(|size| *size <= SCORE_SWEEP)
+        .unwrap_or(hole.cases)
+}
 
 impl Checker {
     /// No child may read the folders in `hidden`.

@@ -9,7 +9,7 @@ use anyhow::{Result, bail};
 use super::inquiry::Inquiry;
 use super::phase::{Phase, Tally};
 use super::stream::{Drawn, Source, Stream};
-use super::{Budget, Progress, SCORE_SWEEP, Shard};
+use super::{Budget, Progress, Shard, score_cases};
 use crate::domain::Domain;
 
 /// How long counting failures goes on, in cases. Programs are a thousand times slower.
@@ -74,12 +74,9 @@ impl<'i, 's> Planner<'i, 's> {
                 planner.spend_cases(cases.min(own_cases.unwrap_or(u64::MAX)))?
             }
             Budget::Score => {
-                let small = size.filter(|size| *size <= SCORE_SWEEP && !planner.has_runs());
-                planner.spend_cases(
-                    own_cases
-                        .or(small)
-                        .unwrap_or(planner.inquiry.session.hole.cases),
-                )?;
+                let region = planner.inquiry.solution.settings.region.as_ref();
+                let usual = score_cases(planner.inquiry.session.hole, region);
+                planner.spend_cases(own_cases.unwrap_or(usual))?;
             }
             Budget::Exhaustive => match size.filter(|_| !planner.has_runs()) {
                 Some(size) => planner.sweep_resumably(shard.part(size))?,

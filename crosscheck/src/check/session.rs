@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use super::bind::{Binding, Bound, Role, unable};
 use super::inquiry::{Finding, Inquiry};
 use super::lane::{Cases, Lane};
-use super::runner::{NO_LIMIT, Runner};
+use super::runner::{NO_LIMIT, Runner, as_run};
 use super::staff::{Memo, Staff, Workers};
 use super::{Budget, Checker, Options, hints, in_parallel};
 use crate::course::{Case, Hole, Solution, cases};
@@ -364,11 +364,16 @@ impl<'a> Session<'a> {
             "{} has no reference",
             self.hole.name
         );
-        let answers = self.staff().ask_reference_all(inputs, NO_LIMIT)?;
-        Ok(answers
+        Ok(self
+            .raw_answers(inputs)?
             .iter()
             .map(|answer| self.hole.judge.value_of(answer))
             .collect())
+    }
+
+    /// The reference's answers, as it gave them.
+    pub fn raw_answers(&self, inputs: &[Input]) -> Result<Vec<Answer>> {
+        self.staff().ask_reference_all(inputs, NO_LIMIT)
     }
 
     /// Runs a solution on these inputs and says how each went. It may stop early after timeouts.
@@ -392,16 +397,17 @@ impl<'a> Session<'a> {
             let mut cases = Cases::of(inputs[all.len()..].iter().take(256).cloned().collect());
             if !self.can_judge() {
                 let input = &inputs[all.len()];
-                let Some(example) = self.hole.examples.iter().find(|case| case.input == *input)
-                else {
+                let mut examples = self
+                    .hole
+                    .examples
+                    .iter()
+                    .map(|case| as_run(self.hole, case));
+                let Some((_, answer)) = examples.find(|(run, _)| run == input) else {
                     all.push(self.try_unjudged(&mut lane.runner, input)?);
                     continue;
                 };
                 cases = Cases::of(vec![input.clone()]);
-                cases.given = Some((
-                    Oracle::Examples,
-                    vec![Answer::Returned(example.answer.clone())],
-                ));
+                cases.given = Some((Oracle::Examples, vec![answer]));
             }
             let judging = lane.judge(&cases, NO_LIMIT)?;
             all.extend((0..judging.count).map(|index| {

@@ -8,7 +8,8 @@ use super::lane::Known;
 use super::runner::{NO_LIMIT, as_run, shortest_run};
 use super::staff::{Staff, named};
 use super::{Options, Session};
-use crate::course::Case;
+use crate::course::{Call, Case};
+use crate::judge::print_form;
 use crate::report::diff::show;
 use crate::report::{Oracle, counted};
 use crate::value::{Answer, Input, Value, cases_of, run_of, show_input};
@@ -151,7 +152,9 @@ impl Session<'_> {
         let actuals = staff.ask_reference_all(&inputs, until)?;
         for (index, actual) in actuals.into_iter().enumerate() {
             let case = cases[index];
-            if !self.agree(staff, &inputs[index], &answers[index], &actual)? {
+            if !self.agree(staff, &inputs[index], &answers[index], &actual)?
+                || self.print_apart(&answers[index], &actual)
+            {
                 let (input, actual) = (
                     crate::worker::clipped(&show_input(&case.input)),
                     self.hole.judge.value_of(&actual),
@@ -165,6 +168,25 @@ impl Session<'_> {
             }
         }
         Ok(lines)
+    }
+
+    /// Whether no program could satisfy both, as with `1` and `1.0` where output is text.
+    fn print_apart(&self, first: &Answer, second: &Answer) -> bool {
+        let (hole, both) = (self.hole, [first, second]);
+        let (Answer::Returned(one), Answer::Returned(other)) = (first, second) else {
+            return false;
+        };
+        let suits_both = |value: &Value| {
+            let printed = Answer::Printed(print_form(value));
+            both.iter().all(|it| hole.judge.accepts(it, &printed, ""))
+        };
+        let is_compared =
+            hole.checker.is_none() && !hole.judge_spec.quine && !hole.judge_spec.truthy;
+        is_compared
+            && hole.call != Call::Function
+            && one != other
+            && !suits_both(one)
+            && !suits_both(other)
     }
 
     /// Whether two of the hole's own answers agree. A checker that fails on them is broken.

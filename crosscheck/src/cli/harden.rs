@@ -11,13 +11,14 @@ use serde::Serialize;
 
 use super::budget::{parse_seed, parse_time};
 use super::{Global, Status, output};
-use crate::check::{Budget, Options, Session};
+use crate::check::{Budget, Options, Session, as_run};
 use crate::course::{Course, Hole, Solution, cases, text};
 use crate::harden::{Hardened, Request, harden};
+use crate::history::History;
 use crate::judge::print_form;
 use crate::report::{FORMAT, counted, diff, grouped};
 use crate::store;
-use crate::value::{Input, Value};
+use crate::value::{Answer, Input, Value, cases_of};
 
 /// The budget for making sure that a solution is right before it is mutated.
 const VETTING: Duration = Duration::from_millis(200);
@@ -106,7 +107,7 @@ pub fn run(global: &Global, args: Args) -> Result<Status> {
         .map(|case| (case.input.clone(), case.answer.clone()))
         .collect();
     if let Some(folder) = &args.export {
-        export(&hole, folder, &extra)?;
+        export(&hole, &session, folder, &extra)?;
     }
     if args.write && !extra.is_empty() {
         let file = hole
@@ -135,8 +136,11 @@ fn right_solutions(course: &Course, hole: &Hole, session: &Session) -> Result<Ve
     golfs.retain(|golf| golf.settings.region.is_none());
     session.prepare(&golfs, &options);
     let mut right = Vec::new();
+    let history = History::open(course, hole)?;
     for golf in golfs {
-        match session.check(&golf, &options)?.evidence.verdict {
+        let mut judged = session.check(&golf, &options)?;
+        history.uphold(&golf, &mut judged);
+        match judged.evidence.verdict {
             verdict if verdict.holds() => right.push(golf),
             verdict => output::note(format!(
                 "left out {}: {}",
@@ -193,18 +197,29 @@ fn print(hole: &Hole, solutions: usize, hardened: &Hardened) -> Result<()> {
     Ok(())
 }
 
-fn export(hole: &Hole, folder: &Path, extra: &[(Input, Value)]) -> Result<()> {
-    let examples: Vec<_> = hole
-        .examples
-        .iter()
-        .map(|case| (case.input.clone(), case.answer.clone()))
-        .collect();
+fn export(hole: &Hole, session: &Session, folder: &Path, extra: &[(Input, Value)]) -> Result<()> {
+    let examples: Vec<_> = hole.examples.iter().map(|it| as_run(hole, it)).collect();
+    let returned =
+        |(input, answer): &(Input, Value)| (input.clone(), Answer::Returned(answer.clone()));
+    let extra: Vec<_> = extra.iter().map(returned).collect();
     let mut written = Vec::new();
-    for (kind, cases) in [("example", &examples[..]), ("extra", extra)] {
+    for (kind, cases) in [("example", &examples), ("extra", &extra)] {
+        let (inputs, mut answers): (Vec<_>, Vec<_>) = cases.iter().cloned().unzip();
+        // Another judge compares text, so it gets the reference's own.
+        if hole.reference.is_some() {
+            answers = session.raw_answers(&inputs)?;
+        }
         let width = cases.len().to_string().len().max(2);
-        for (number, (input, answer)) in (1..).zip(cases) {
+        for (number, (input, answer)) in (1..).zip(inputs.iter().zip(answers)) {
             let file = folder.join(format!("{kind}-{number:0width$}"));
-            let mut printed = print_form(answer);
+            let mut printed = match answer.into_value() {
+                Value::List(lines) if cases_of(input).len() > 1 => lines
+                    .iter()
+                    .map(print_form)
+                    .collect::<Vec<_>>()
+                    .join(&b'\n'),
+                answer => print_form(&answer),
+            };
             if !printed.ends_with(b"\n") {
                 printed.push(b'\n');
             }

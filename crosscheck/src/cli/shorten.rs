@@ -13,11 +13,12 @@ use serde::Serialize;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::budget::{parse_seed, parse_time};
-use super::{Global, Status, output};
+use super::{Global, Status, output, progress};
+use crate::check::{Budget, Options, Session};
 use crate::course::{Course, Hole, Solution, text};
 use crate::history::{Basis, History};
-use crate::report::{FORMAT, Judged, Report, Verdict, counted, diff, terminal};
-use crate::shorten::{Event, Gain, OriginalRefuted, Request, shorten};
+use crate::report::{Evidence, FORMAT, Judged, Report, Verdict, counted, diff, terminal};
+use crate::shorten::{Event, Gain, OriginalRefuted, Request, Shortened, shorten};
 use crate::store;
 use crate::value::Value;
 
@@ -87,7 +88,11 @@ pub fn run(global: &Global, args: Args) -> Result<Status> {
     let session = checker.open(&hole);
     let seed = args.seed;
     let started = Instant::now();
-    let result = shorten(&Request {
+    let history = History::open(&course, &hole)?;
+    let mut recorded = session.result(&solution, Evidence::new(Verdict::Skipped));
+    history.uphold(&solution, &mut recorded);
+    let interrupted = interruption()?;
+    let request = Request {
         course: &course,
         hole: &hole,
         session: &session,
@@ -95,9 +100,13 @@ pub fn run(global: &Global, args: Args) -> Result<Status> {
         time: args.time,
         seed,
         jobs: global.jobs(),
-        interrupted: &*interruption()?,
+        interrupted: &interrupted,
         report: &|event| output::progress(describe(&event, started.elapsed())),
-    });
+    };
+    let result = match recorded.evidence.flaky {
+        true => Err(OriginalRefuted(Box::new(recorded)).into()),
+        false => shorten(&request),
+    };
     let document = |gain: &Solution, judged: &Judged, search, written| {
         output::json(&Document {
             format: FORMAT,
@@ -110,7 +119,7 @@ pub fn run(global: &Global, args: Args) -> Result<Status> {
             judged,
         })
     };
-    let shortened = match result.map_err(anyhow::Error::downcast::<OriginalRefuted>) {
+    let mut shortened = match result.map_err(anyhow::Error::downcast::<OriginalRefuted>) {
         Ok(shortened) => shortened,
         Err(Err(error)) => return Err(error),
         Err(Ok(OriginalRefuted(judged))) => {
@@ -141,6 +150,13 @@ pub fn run(global: &Global, args: Args) -> Result<Status> {
         }
     };
 
+    let was_swept = history
+        .last_word(&solution.id())
+        .is_some_and(|it| it.evidence.verdict == Verdict::Exhaustive)
+        || history.swept(&solution.id(), &solution.language).is_some();
+    if args.write && was_swept {
+        hold_to_the_record(&session, &solution, &mut shortened)?;
+    }
     let best = &shortened.best;
     let is_gain = best.judged.score < solution.size.score;
     // The result is printed even if it cannot be written.
@@ -184,6 +200,40 @@ pub fn run(global: &Global, args: Args) -> Result<Status> {
         }
     }
     Ok(Status::Holds)
+}
+
+/// Before a sampled gain replaces a version that was swept, it gets the check of `score`.
+fn hold_to_the_record(
+    session: &Session,
+    original: &Solution,
+    shortened: &mut Shortened,
+) -> Result<()> {
+    let best = &mut shortened.best;
+    if best.judged.evidence.verdict == Verdict::Exhaustive
+        || best.solution.source == original.source
+    {
+        return Ok(());
+    }
+    let options = Options {
+        budget: Budget::Score,
+        fail_fast: true,
+        ..Options::default()
+    };
+    let mut judged = progress::check(session, &best.solution, &options)?;
+    match judged.evidence.verdict {
+        Verdict::Exhaustive => best.judged = judged,
+        Verdict::Sampled => {
+            output::note("the old version was swept whole, and the new one is only sampled")
+        }
+        _ => {
+            session.save_regression(&mut judged);
+            output::note(
+                "the best gain fails a longer check, whose counterexample is saved: try again",
+            );
+            (best.solution, best.judged) = (original.clone(), shortened.original.clone());
+        }
+    }
+    Ok(())
 }
 
 fn size(judged: &Judged) -> String {

@@ -10,16 +10,16 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use fastrand::Rng;
 use serde::Serialize;
 
 use crate::check::screen::{Effort, Screened};
-use crate::check::{Budget, Cancelled, Options, Session, Trial, in_parallel};
+use crate::check::{Budget, Cancelled, Options, Session, Trial, as_run, in_parallel};
 use crate::course::{Course, Hole, Solution};
 use crate::domain::simplicity;
 use crate::mutate::{self, Grammar, RuleId};
-use crate::value::{Input, Value};
+use crate::value::{Input, Value, show_input};
 
 /// The real check's budget for a mutant that the screen could not refute.
 const DEEPER: Duration = Duration::from_millis(100);
@@ -191,7 +191,7 @@ fn extra_cases(request: &Request, wrong: &mut Vec<Survivor>) -> Result<Vec<Extra
         .hole
         .examples
         .iter()
-        .map(|case| case.input.clone())
+        .map(|case| as_run(request.hole, case).0)
         .collect();
     let mut confirmed = BTreeSet::new();
     'again: loop {
@@ -226,8 +226,11 @@ fn extra_cases(request: &Request, wrong: &mut Vec<Survivor>) -> Result<Vec<Extra
                 continue 'again;
             }
             extras.push(Extra {
+                answer: match answer {
+                    Value::Null if request.hole.checker.is_some() => right_answer(request, &input)?,
+                    answer => answer,
+                },
                 input,
-                answer,
                 refutes: failures
                     .iter()
                     .filter(|failed| failed.contains(&case))
@@ -249,4 +252,21 @@ fn fails_only_the_last(session: &Session, mutant: &Solution, inputs: &[Input]) -
         }
         Trial::Unable(_) => false,
     })
+}
+
+/// Where only a checker judges, any answer that it takes will do.
+fn right_answer(request: &Request, input: &Input) -> Result<Value> {
+    for solution in request.solutions {
+        if let Trial::Ran(mut tried) = request
+            .session
+            .trial(solution, std::slice::from_ref(input))?
+            && let Some(answer) = tried
+                .pop()
+                .filter(|it| it.failure.is_none())
+                .and_then(|it| it.actual)
+        {
+            return Ok(answer);
+        }
+    }
+    bail!("no solution answers the input {}", show_input(input))
 }

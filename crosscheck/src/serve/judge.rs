@@ -16,7 +16,7 @@ use super::ledger::{Case, Change, Id, Ledger, Outcome, State, Submission};
 use super::patience::{FEWEST_CASES, Patience};
 use super::queue::{Attempt, Ending, Setbacks};
 use super::tasks::{self, Task};
-use crate::check::{Budget, CUT_SHORT, Options, Session};
+use crate::check::{Budget, CUT_SHORT, Options, Session, score_cases};
 use crate::cli::output;
 use crate::course::{self, Hole};
 use crate::report::diff::printable;
@@ -129,7 +129,8 @@ impl<'a> Judge<'a> {
         })
     }
 
-    /// Slowness is no way out: a leader answers at least the hole's `cases`, however long that is.
+    /// Slowness is no way out: a leader runs at least the cases of a first check, however long
+    /// that takes.
     fn final_check(
         &mut self,
         ledger: &Ledger,
@@ -138,14 +139,15 @@ impl<'a> Judge<'a> {
     ) -> Result<Ending> {
         let (seed, length) = (ledger.state.final_seed, self.contest.rules.final_check);
         let time = self.judging_time(entry)?;
-        let fewest = self.session(&entry.hole)?.0.cases;
+        let (hole, _) = self.session(&entry.hole)?;
+        let fewest = score_cases(hole, hole.competing.as_ref());
         let timed = options(seed, Budget::Time(length), &[]);
         let mut judged = self.check(entry, timed, Patience::Fixed((length + time) * 2))?;
         if let Some(Judged { evidence, .. }) = &judged
             && evidence.verdict == Verdict::Sampled
             && evidence.cases < fewest
         {
-            let counted = options(seed, Budget::Cases(fewest), &[]);
+            let counted = options(seed, Budget::Score, &[]);
             judged = self.check(entry, counted, Patience::Paced(time * 2))?;
         }
         let judged = match judged {

@@ -92,3 +92,46 @@ fn a_hole_that_cannot_make_cases_is_refused() {
         .exits(2)
         .says("cannot make new cases");
 }
+
+#[test]
+fn where_only_a_checker_judges_a_case_takes_a_right_golfs_answer() {
+    if !needs("python3") {
+        return;
+    }
+    let course = Scratch::with(&[
+        (
+            "seeds/h/hole.toml",
+            "generator = 'make.py'\njudge = { checker = 'check.py' }",
+        ),
+        ("seeds/h/make.py", "generate = lambda seed: [seed % 50 + 1]"),
+        (
+            "seeds/h/check.py",
+            "check = lambda i, _, a: a > i[0] and a % 2 == 0",
+        ),
+        ("seeds/h/examples.txt", "2 -> 4\n"),
+        ("golf/h/a.py", "lambda n:n*2"),
+    ]);
+    let found = course.run(&["harden", "h", "--write", "--json", "--time", "5m"]);
+    let case = &found.exits(0).json()["cases"][0];
+    assert_eq!(case["answer"], case["input"][0].as_i64().unwrap() * 2);
+    course.check(&["--examples-only"]).exits(0);
+}
+
+#[test]
+fn an_export_holds_whole_runs_as_the_reference_prints_them() {
+    if !needs("python3") {
+        return;
+    }
+    let source = "a,b,*r=open(0)\nfor n in a,b,*r:print(int(n)>2)";
+    let keys = "inputs = [{ name = 'n', int = '1..=4' }]\ncall = 'stdin'\nbatch = '2..=3'\noutput = 'bool'";
+    let course = Scratch::with(&[
+        ("seeds/h/hole.toml", keys),
+        ("seeds/h/examples.txt", "3 -> true\n"),
+        ("reference/h.py", source),
+    ]);
+    course
+        .run(&["harden", "h", "--export", "out", "--time", "15s"])
+        .exits(0);
+    assert_eq!(course.read("out/example-01.in"), "3\n3\n");
+    assert_eq!(course.read("out/example-01.ans"), "True\nTrue\n");
+}

@@ -41,23 +41,32 @@ fn a_corrected_generator_names_the_answer_that_it_left_behind() {
 }
 
 #[test]
-fn a_checker_that_fails_on_an_input_whatever_the_answer_refutes_nobody() {
+fn a_checkers_exception_says_that_it_may_be_its_own() {
     if !needs("python3") {
         return;
     }
     let course = hole(&format!("{N}judge = {{ checker = 'check.py' }}"), "");
     course.write("seeds/h/examples.txt", "1 -> 1");
     course.write("seeds/h/check.py", "check = lambda i, _, a: a / i[0] == 1");
-    earn(&course, &[("wrong.py", "lambda n:[1,'2'][n>1]")]);
-    course.write(
-        "seeds/h/check.py",
-        "check = lambda i, _, a: (a - 3) / (i[0] - 3) == 1",
+    let ran = earn(&course, &[("wrong.py", "lambda n:[1,'2'][n>1]")]);
+    assert_eq!(ran.notices("wrong.py"), ["checker-failed"]);
+}
+
+#[test]
+fn an_example_and_a_reference_that_print_apart_are_named() {
+    if !needs("python3") {
+        return;
+    }
+    let keys = format!("{N}profile = 'code.golf'\n");
+    let course = hole(&keys, "solve = float");
+    course.write("reference/h.py.toml", "call = 'function'");
+    course.write("seeds/h/examples.txt", "1 -> 1");
+    course.check(&[]).exits(2).says("it gives 1.0");
+    course.write("seeds/h/hole.toml", keys + "output = 'int'");
+    earn(
+        &course,
+        &[("exhaustive.py", "import sys;print(sys.argv[1])")],
     );
-    course.write("golf/h/right.py", "lambda n:n");
-    course
-        .check(&["golf/h/right.py"])
-        .exits(2)
-        .says("ZeroDivisionError");
 }
 
 #[test]

@@ -23,6 +23,7 @@ fn fewer_cases_do_not_clear_a_flaky_refutation() {
     course.run(&["score", "--jobs", "1"]).exits(1);
     course.write("golf/sum/a.py.toml", "cases = 2");
     course.check(&[]).exits(1);
+    course.run(&["shorten", FILE]).exits(1);
     assert_eq!(ranking(score(&course, &[]).exits(1)), [""; 0]);
 }
 

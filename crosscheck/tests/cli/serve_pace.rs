@@ -40,19 +40,16 @@ fn a_slow_reference_is_the_holes_fault() {
 }
 
 #[test]
-fn a_slow_leader_still_answers_all_of_the_holes_cases() {
+fn a_slow_leader_still_gets_the_sweep_that_it_escaped() {
     let course = course("judging_time = '3s'\nfinal_check = '1ms'");
-    course.write(
-        "seeds/double/hole.toml",
-        HOLE.replace("= 100\n", "= 2000\n"),
-    );
+    course.write("seeds/double/hole.toml", HOLE.replace("1000000000", "1999"));
     let server = Server::start(&course);
     let ada = server.join("Ada");
     let id = server.earn(&ada, &format!("lambda n:{SLEEP}(.002)or n*2"), "sampled");
-    assert_ne!(server.submission(&ada, id)["cases"], 2000);
+
     server.rule("deadline", &[("end", "now")]);
     server.await_final_result();
-    assert_eq!(server.submission(&ada, id)["cases"], 2000);
+    assert_eq!(server.submission(&ada, id)["verdict"], "exhaustive");
 }
 
 #[test]

@@ -9,9 +9,9 @@ use anyhow::Result;
 
 use super::bundle::{self, Bundle};
 use super::{Effort, Screen};
-use crate::check::Options;
 use crate::check::lane::{Cases, Known, Lane};
 use crate::check::stream::{Drawn, Source, Stream};
+use crate::check::{Options, as_run};
 use crate::report::Oracle;
 use crate::value::{Answer, Input, Value, cases_of};
 use crate::worker::Until;
@@ -162,12 +162,10 @@ impl<'a> Screen<'a> {
             .iter()
             .filter(|case| is_inside(&case.input))
             .collect();
-        let answers = examples
-            .iter()
-            .map(|case| Answer::Returned(case.answer.clone()));
+        let (inputs, answers) = examples.iter().map(|case| as_run(hole, case)).unzip();
         let mut groups = vec![Cases {
-            given: Some((Oracle::Examples, answers.collect())),
-            ..Cases::of(examples.iter().map(|case| case.input.clone()).collect())
+            given: Some((Oracle::Examples, answers)),
+            ..Cases::of(inputs)
         }];
         let mut regressions = Vec::new();
         for case in session.regressions(&Options::default()) {
