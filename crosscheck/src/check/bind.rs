@@ -193,7 +193,12 @@ impl Session<'_> {
         Ok(Calling {
             name: required.map(String::from).or(settings.function.clone()),
             preferred_name: platforms_name,
-            keeps_floats: harness != Harness::JavaScript && hole.output != Some(OutputType::Int),
+            keeps_floats: match &hole.output {
+                _ if harness == Harness::JavaScript => false,
+                Some(output) => *output != OutputType::Int,
+                // A run's answers become text, in which functions must still agree by value.
+                None => hole.batch.is_none(),
+            },
             signature: settings.signature.clone(),
             curried: settings.curried,
             prints: settings.prints,

@@ -113,8 +113,41 @@ impl Judge {
             Rule::Truthy => {
                 self.truths(expected, truth::ANY_LANGUAGE) == self.truths(actual, language)
             }
+            Rule::Equal if self.has_a_list_a_line() => self.equal_by_line(expected, actual),
             Rule::Equal | Rule::Checker => self.equal(expected, actual),
         }
+    }
+
+    fn has_a_list_a_line(&self) -> bool {
+        self.batched && matches!(self.printed_type(), Some(OutputType::List(_)))
+    }
+
+    /// Each case has its own list, whose items `unordered` frees, and which may be a blank line.
+    fn equal_by_line(&self, expected: &Answer, actual: &Answer) -> bool {
+        let single = Self {
+            batched: false,
+            ..self.clone()
+        };
+        let lines = |answer: &Answer| match answer {
+            Answer::Printed(printed) => {
+                let lines = lines_of(printed).map(|line| Answer::Printed(line.to_vec()));
+                lines.collect()
+            }
+            Answer::Returned(whole @ Value::List(run)) if !single.fits(whole) => {
+                run.iter().cloned().map(Answer::Returned).collect()
+            }
+            Answer::Returned(_) => vec![answer.clone()],
+        };
+        let (expected, actual): (Vec<Answer>, Vec<Answer>) = (lines(expected), lines(actual));
+        let blank = Answer::Printed(Vec::new());
+        let is_blank =
+            |it: &Answer| matches!(it, Answer::Printed(line) if line.trim_ascii().is_empty());
+        let padded = actual.iter().chain(std::iter::repeat(&blank));
+        expected
+            .iter()
+            .zip(padded)
+            .all(|(expected, actual)| single.equal(expected, actual))
+            && actual.iter().skip(expected.len()).all(is_blank)
     }
 
     /// Whether an int that a function returned is always right when the reference returned it too.
@@ -225,9 +258,12 @@ impl Judge {
 
     fn read(&self, printed: &[u8]) -> Option<Value> {
         let kind = self.printed_type()?;
-        let printed = self.equality.trim.apply(printed);
+        let trimmed = self.equality.trim.apply(printed);
         let read = |text| self.reader().read(kind, text);
-        let lines = text::split(&printed, b"\n");
+        let lines = match self.has_a_list_a_line() {
+            true => lines_of(printed).collect(),
+            false => text::split(&trimmed, b"\n"),
+        };
         if self.batched && lines.len() != 1 {
             return lines
                 .into_iter()
@@ -235,7 +271,7 @@ impl Judge {
                 .collect::<Option<_>>()
                 .map(Value::List);
         }
-        read(&printed)
+        read(&trimmed)
     }
 
     /// Reads output for comparison with `value`, whose type stands in for a missing output type.
@@ -297,13 +333,9 @@ impl Judge {
     /// The truth of an answer, or of each answer in a run.
     fn truths(&self, answer: &Answer, language: &str) -> Vec<bool> {
         match (answer, text_of(answer)) {
-            (_, Some(printed)) if self.batched => {
-                let printed = printed.strip_suffix(b"\n").unwrap_or(printed);
-                let lines = printed.split(|&byte| byte == b'\n');
-                lines
-                    .map(|line| truth::of_printed(line, language))
-                    .collect()
-            }
+            (_, Some(printed)) if self.batched => lines_of(printed)
+                .map(|line| truth::of_printed(line, language))
+                .collect(),
             (Answer::Returned(Value::List(run)), _) if self.batched => run
                 .iter()
                 .map(|value| truth::of_value(value, language))
@@ -319,4 +351,10 @@ fn text_of(answer: &Answer) -> Option<&[u8]> {
         Answer::Returned(value) => value.as_bytes(),
         Answer::Printed(printed) => Some(printed),
     }
+}
+
+/// Blank ones too.
+fn lines_of(printed: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let printed = printed.strip_suffix(b"\n").unwrap_or(printed);
+    printed.split(|&byte| byte == b'\n')
 }

@@ -64,6 +64,9 @@ pub fn crash(ended: &Ended, stderr: &[u8]) -> String {
     }
 }
 
+const IN_CALL: &str = "help: this is about the call. It must take the hole's inputs and return plain \
+    data, and `signature` can give its types";
+
 /// A compiler's complaints. Those that point into a harness keep only their message.
 pub fn build_failure(output: &str, is_rust_function: bool) -> String {
     let is_noise = |line: &&str| {
@@ -82,15 +85,23 @@ pub fn build_failure(output: &str, is_rust_function: bool) -> String {
         line.contains("--> ") && (line.contains("crosscheck_") || line.contains(" main.rs"))
     };
     let mut kept: Vec<&str> = Vec::new();
+    let mut is_in_call = false;
     for block in output.split("\n\n") {
         let lines: Vec<&str> = block.lines().filter(|line| !is_noise(line)).collect();
-        let is_ours = |line: &&str| in_harness(line) || line.contains("crosscheck_");
+        // rustc shortens a long line, and may cut our names out of it.
+        let is_ours = |line: &&str| {
+            in_harness(line) || line.contains("crosscheck_") || line.contains(").plain()")
+        };
         match lines.iter().position(is_ours).filter(|_| is_rust_function) {
             Some(first) => {
                 // Back to the line that introduced the harness's part.
                 let is_heading = |line: &&str| line.starts_with(|c: char| c.is_ascii_lowercase());
                 let heading = lines[..first].iter().rposition(is_heading).unwrap_or(0);
-                kept.extend(&lines[..heading.max(1)]);
+                let own = &lines[..heading.max(1)];
+                if !kept.ends_with(own) {
+                    kept.extend(own);
+                }
+                is_in_call |= heading == 0;
             }
             None => kept.extend(lines),
         }
@@ -99,6 +110,7 @@ pub fn build_failure(output: &str, is_rust_function: bool) -> String {
         .iter()
         .take(MOST_LINES)
         .map(|line| clipped(line))
+        .chain(is_in_call.then(|| IN_CALL.to_owned()))
         .collect();
     let text = shown.join("\n");
     text.replace("crosscheck_harness::", "")

@@ -18,6 +18,8 @@ use crate::sandbox::{self, Ended, show_size};
 use crate::value::Answer;
 
 const REPLY_SIZE: usize = 8;
+/// Linux's limit, with the closing NUL.
+const LONGEST_ARGUMENT: usize = 128 << 10;
 
 /// What one run is given.
 #[derive(Default)]
@@ -62,6 +64,12 @@ impl ProgramWorker {
             ensure!(
                 !run.arguments.iter().any(|argument| argument.contains(&0)),
                 "an input holds a NUL, which no argument can: use call = \"stdin\""
+            );
+            let longest = run.arguments.iter().map(Vec::len).max().unwrap_or(0);
+            ensure!(
+                longest < LONGEST_ARGUMENT,
+                "{} cannot be given an argument of {longest} bytes: use call = \"stdin\"",
+                self.built.code.shown_as
             );
             let answered = answers.len();
             self.run_one(&run, until, &mut answers)?;

@@ -308,3 +308,43 @@ fn a_wrapper_explains_its_part_in_a_failure() {
     assert_eq!(ran.notices("invalid.py"), ["wrapper-header"]);
     assert_eq!(ran.notices("crashed.py"), ["adapted"]);
 }
+
+#[test]
+fn in_a_run_each_line_has_its_own_list() {
+    if !needs("python3") {
+        return;
+    }
+    let keys = format!("{N}call = 'args'\nbatch = '2..=4'\noutput = '[int]'\njudge = 'unordered'");
+    let course = hole(&keys, "lambda n: [*range(n - 1)]");
+    course.write("reference/h.py.toml", "call = 'function'");
+    course.write("seeds/h/examples.txt", "1 -> []\n3 -> [0, 1]");
+    course.run(&["snapshot"]).exits(0);
+    let each = |order: &str, line: &str| {
+        format!("import sys\nfor n in map(int,sys.argv[{order}]):print({line})")
+    };
+    let golfs = [
+        ("sampled-bare.py", &*each("1:", "*range(n-1)[::-1]")),
+        ("sampled-brackets.py", &*each("1:", "[*range(n-1)]")),
+        ("wrong-order.py", &*each(":0:-1", "*range(n-1)")),
+        (
+            "wrong-more.py",
+            &*(each("1:", "*range(n-1)") + "\nprint([])"),
+        ),
+    ];
+    earn(&course, &golfs);
+}
+
+#[test]
+fn an_unnamed_javascript_function_may_have_helpers_after_it() {
+    if !needs("python3") || !needs("node") {
+        return;
+    }
+    let golfs = [
+        ("exhaustive-1.js", "function(n){return n};"),
+        (
+            "exhaustive-2.js",
+            "function(n){return-f(n)}\nfunction f(n){return-n}",
+        ),
+    ];
+    earn(&hole(N, "solve = abs"), &golfs);
+}

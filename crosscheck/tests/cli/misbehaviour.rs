@@ -162,3 +162,31 @@ fn a_solution_that_was_slow_once_is_not_a_timeout() {
     let ran = course.check(&["--cases", "10"]);
     assert_ne!(ran.result("stalls.py")["verdict"], "timeout", "{ran}");
 }
+
+#[test]
+fn a_forked_python_program_prints_what_its_shutdown_would() {
+    use crate::judging::{earn, hole};
+
+    if !needs("python3") {
+        return;
+    }
+    let keys = "inputs = [{ name = 'n', int = '0..=59' }]\ncall = 'stdin'";
+    let late = |rest: &str| format!("print(n:=input())\nif n!='37':exit()\n{rest}");
+    let golfs = [
+        (
+            "wrong-1.py",
+            &*late("class A:\n def __del__(s):print(k)\nk=1;a=A()"),
+        ),
+        (
+            "wrong-2.py",
+            &*late("def g():\n try:yield\n finally:print(k)\nk=1;next(x:=g())"),
+        ),
+        (
+            "wrong-3.py",
+            &*late("import sys;sys.f=open(1,'w',closefd=False);sys.f.write('x')"),
+        ),
+    ];
+    for golf in golfs {
+        earn(&hole(keys, "print(input())"), &[golf]);
+    }
+}

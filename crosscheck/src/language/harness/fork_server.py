@@ -14,6 +14,7 @@ import sys
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import CodeType
+    from typing import Any
 
 # Importing these changes nothing that a program can see, and can take longer than the rest of it.
 PRELOADED = {
@@ -63,11 +64,28 @@ def run(code: CodeType, scope: dict[str, object]) -> int:
 
 
 def flush() -> None:
-    for stream in sys.stdout, sys.stderr:
+    streams: tuple[Any, ...] = sys.stdout, sys.stderr, sys.__stdout__
+    for stream in streams:
         try:
             stream.flush()
         except (AttributeError, OSError, ValueError):
             pass
+
+
+def has_finalisers() -> bool:
+    """Whether anything that the program made could still print when it is freed."""
+    made = gc.get_objects()
+    kinds = {kind for kind in set(map(type, made)) if hasattr(kind, "__del__")}
+    try:
+        return bool(kinds) and any(may_print(it) for it in made if type(it) in kinds)
+    except ValueError:  # A file that was detached.
+        return True
+
+
+def may_print(thing: Any) -> bool:
+    if type(thing).__module__ == "_io":
+        return bool(not thing.closed and thing.writable())
+    return getattr(thing, "gi_frame", True) is not None
 
 
 def main() -> None:
@@ -89,12 +107,11 @@ def main() -> None:
     sys.modules["__main__"] = program
     status = run(code, scope)
     threading = sys.modules.get("threading")
-    if atexit._ncallbacks() > exit_handlers or (threading and threading.active_count() > 1):
+    has_threads = threading and threading.active_count() > 1
+    if has_threads or atexit._ncallbacks() > exit_handlers or has_finalisers():
+        gc.unfreeze()
         sys.exit(status)
-    # A full shutdown costs more than most runs. All that shows of it is files being flushed.
-    flush()
-    scope.clear()
-    gc.collect()
+    # A full shutdown costs more than most runs, and all that is left of it is this.
     flush()
     os._exit(status & 255)
 

@@ -196,7 +196,8 @@ function findFunction() {
     result = runInThisContext(source, { filename: path });
   } catch (error) {
     if (!/^Function statements require/.test(error?.message)) throw error;
-    result = runInThisContext(`(${source}\n)`, { filename: path });
+    // It opens with an unnamed function, which helpers may follow.
+    result = runInThisContext(`var unnamed$=${source}\n;unnamed$`, { filename: path });
   }
   const lookUp = (name) => {
     try {
