@@ -9,12 +9,14 @@ use std::os::unix::net::{SocketAddr, UnixDatagram, UnixListener};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 use std::{fs, io, thread};
 
 use rustix::process::{Pid, Signal, geteuid, kill_process, kill_process_group};
 use rustix::thread::{CpuSet, sched_getcpu, sched_setaffinity};
+use signal_hook::consts::SIGINT;
+use signal_hook::flag::register_conditional_default;
 
 use crate::support::{BINARY, Ran, Scratch, fixture, needs};
 
@@ -285,6 +287,9 @@ fn all_end(tree: &[u32]) -> bool {
 
 #[test]
 fn nothing_outlives_an_interrupt_or_a_kill() {
+    // A shell's `&` makes the tests and their children ignore Ctrl-C. A handler is not inherited,
+    // so with one here the check starts with the default action, as it does at a terminal.
+    register_conditional_default(SIGINT, Arc::new(true.into())).unwrap();
     on_every_site("time_limit = '80s'", |site| {
         // To the whole group, as a terminal or `timeout` sends them.
         for signal in [Signal::INT, Signal::KILL] {
