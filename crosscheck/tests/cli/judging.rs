@@ -336,7 +336,7 @@ fn in_a_run_each_line_has_its_own_list() {
 
 #[test]
 fn an_unnamed_javascript_function_may_have_helpers_after_it() {
-    if !needs("python3") || !needs("node") {
+    if !needs("node") {
         return;
     }
     let golfs = [
@@ -346,5 +346,5 @@ fn an_unnamed_javascript_function_may_have_helpers_after_it() {
             "function(n){return-f(n)}\nfunction f(n){return-n}",
         ),
     ];
-    earn(&hole(N, "solve = abs"), &golfs);
+    with_python("", "solve = abs", &golfs);
 }
