@@ -170,6 +170,8 @@ fn a_build_error_points_into_the_golf_and_not_the_harness() {
         .says("golf/double/typo.rs:1:6")
         .says("cannot find value `m`")
         .says("takes 2 arguments");
+    let hints = ran.stdout.matches("this is about the call").count();
+    assert_eq!(hints, 1, "only the wrong arity is about the call: {ran}");
     assert!(
         !ran.stdout.contains("crosscheck_") && !ran.stdout.contains("main.rs"),
         "{ran}"

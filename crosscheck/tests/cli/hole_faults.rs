@@ -113,3 +113,21 @@ fn no_run_is_shorter_than_the_hole_allows() {
     course.write("seeds/h/examples.txt", r#"{"$run": [[1], [2]]} -> "1\n2""#);
     course.check(&[]).exits(2).says("no run of 2 cases");
 }
+
+#[test]
+fn an_input_that_no_argument_can_hold_refutes_nobody() {
+    if !needs("bash") {
+        return;
+    }
+    let course = hole("call = 'args'", "");
+    let only_input = |text: &str| {
+        let example = format!("\"{text}\" -> {}", text.len());
+        course.write("seeds/h/examples.txt", example);
+    };
+    only_input(&"a".repeat(131_071));
+    earn(&course, &[("sampled.sh", "echo ${#1}")]);
+    only_input(&"a".repeat(131_072));
+    course.check(&[]).exits(2).says("argument of 131072 bytes");
+    only_input(r"\u0000");
+    course.check(&[]).exits(2).says("holds a NUL");
+}
